@@ -1,0 +1,1 @@
+//! Builds kernel crates into code objects.

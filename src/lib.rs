@@ -1,0 +1,2 @@
+//! A device library for AMD GPUs.
+#![no_std]
