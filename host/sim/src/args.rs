@@ -24,11 +24,15 @@ impl Arg {
     fn span(&self, params: &[Param]) -> Option<usize> {
         let start = params.first()?.offset;
         let size = self.bytes().len();
-        let count = 1 + params.iter().position(|p| p.offset + p.size == start + size)?;
+        let count = 1 + params
+            .iter()
+            .position(|p| p.offset + p.size == start + size)?;
         let is_value = |p: &Param| p.kind == ParamKind::Value;
         let fits = match self {
             Self::Pointer(_) => count == 1 && params[0].kind == ParamKind::Pointer,
-            Self::Slice(..) => count == 1 || count == 2 && !is_value(&params[0]) && is_value(&params[1]),
+            Self::Slice(..) => {
+                count == 1 || count == 2 && !is_value(&params[0]) && is_value(&params[1])
+            }
             Self::Value(_) => params[..count].iter().all(is_value) && (count == 1 || size > 8),
             Self::Kernarg(_) => start == 0 && count == params.len(),
         };
@@ -57,13 +61,19 @@ pub(crate) fn pack(kernel: &Kernel, args: &[Arg]) -> Result<(Vec<u8>, Vec<usize>
     let mismatch = |problem: String| {
         let takes: Vec<_> = kernel.params().iter().map(Param::describe).collect();
         let (name, takes) = (kernel.name(), takes.join(", "));
-        error!(BadLaunch, "kernel `{name}`: {problem}. It takes ({takes}); a slice fills 16 bytes, or a pointer and 8 bytes")
+        error!(
+            BadLaunch,
+            "kernel `{name}`: {problem}. It takes ({takes}); a slice fills 16 bytes, or a pointer and 8 bytes"
+        )
     };
     let (mut kernarg, mut pointers) = (vec![0; size], Vec::new());
     for (number, arg) in (1..).zip(args) {
         let Some(count) = arg.span(params) else {
             let wanted = params.first().map_or("no more".into(), Param::describe);
-            return Err(mismatch(format!("argument {number} is {}, where it wants {wanted}", arg.describe())));
+            return Err(mismatch(format!(
+                "argument {number} is {}, where it wants {wanted}",
+                arg.describe()
+            )));
         };
         let (offset, bytes) = (params[0].offset, arg.bytes());
         kernarg[offset..][..bytes.len()].copy_from_slice(&bytes);
@@ -73,7 +83,11 @@ pub(crate) fn pack(kernel: &Kernel, args: &[Arg]) -> Result<(Vec<u8>, Vec<usize>
         params = &params[count..];
     }
     match params.first() {
-        Some(next) => Err(mismatch(format!("argument {}, {}, is missing", args.len() + 1, next.describe()))),
+        Some(next) => Err(mismatch(format!(
+            "argument {}, {}, is missing",
+            args.len() + 1,
+            next.describe()
+        ))),
         None => Ok((kernarg, pointers)),
     }
 }

@@ -30,7 +30,11 @@ impl<T> Copy for Buffer<T> {}
 impl<T> Buffer<T> {
     /// A handle to any address, null included. It is checked when it is used.
     pub fn from_raw_parts(address: u64, len: usize) -> Self {
-        Self { address, len, element: PhantomData }
+        Self {
+            address,
+            len,
+            element: PhantomData,
+        }
     }
 
     /// The device address of the first element.
@@ -54,8 +58,14 @@ impl<T> Buffer<T> {
     /// If `range` is not within the buffer.
     pub fn range(self, range: Range<usize>) -> Self {
         let len = self.len;
-        assert!(range.start <= range.end && range.end <= len, "{range:?} is not within {len} elements");
-        Self::from_raw_parts(self.address + (range.start * size_of::<T>()) as u64, range.len())
+        assert!(
+            range.start <= range.end && range.end <= len,
+            "{range:?} is not within {len} elements"
+        );
+        Self::from_raw_parts(
+            self.address + (range.start * size_of::<T>()) as u64,
+            range.len(),
+        )
     }
 }
 
@@ -103,8 +113,14 @@ impl Device {
     /// # Panics
     /// If the device has no such buffer, or the lengths differ.
     pub fn write<T: Pod>(&mut self, buffer: Buffer<T>, data: &[T]) {
-        assert_eq!(buffer.len, data.len(), "the buffer and the data differ in length");
-        let to = self.bytes_mut(buffer.address, size_of_val(data)).expect(FOREIGN);
+        assert_eq!(
+            buffer.len,
+            data.len(),
+            "the buffer and the data differ in length"
+        );
+        let to = self
+            .bytes_mut(buffer.address, size_of_val(data))
+            .expect(FOREIGN);
         to.copy_from_slice(bytemuck::cast_slice(data));
     }
 
@@ -121,7 +137,9 @@ impl Device {
     pub fn buffers(&self) -> impl Iterator<Item = Buffer<u8>> {
         let addresses = (0..).map(|index| FIRST + index * SPACING);
         let slots = addresses.zip(&self.buffers);
-        slots.filter_map(|(address, bytes)| Some(Buffer::from_raw_parts(address, bytes.as_ref()?.len())))
+        slots.filter_map(|(address, bytes)| {
+            Some(Buffer::from_raw_parts(address, bytes.as_ref()?.len()))
+        })
     }
 
     /// Runs a grid to its end.
@@ -135,7 +153,10 @@ impl Device {
     }
 
     fn insert<T>(&mut self, bytes: Vec<u8>, len: usize) -> Buffer<T> {
-        assert!(bytes.len() as u64 <= SPACING / 2, "a simulated buffer holds at most 4 GiB");
+        assert!(
+            bytes.len() as u64 <= SPACING / 2,
+            "a simulated buffer holds at most 4 GiB"
+        );
         let address = FIRST + self.buffers.len() as u64 * SPACING;
         self.buffers.push(Some(bytes));
         Buffer::from_raw_parts(address, len)
@@ -150,7 +171,10 @@ impl Device {
     #[inline]
     pub(crate) fn bytes_mut(&mut self, address: u64, len: usize) -> Option<&mut [u8]> {
         let (index, offset) = locate(address);
-        self.buffers.get_mut(index)?.as_mut()?.get_mut(offset..offset + len)
+        self.buffers
+            .get_mut(index)?
+            .as_mut()?
+            .get_mut(offset..offset + len)
     }
 }
 

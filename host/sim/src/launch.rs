@@ -69,7 +69,9 @@ impl<'a> Launch<'a> {
         Self {
             kernel,
             groups: [1; 3],
-            threads: kernel.required_workgroup_size().unwrap_or([kernel.wave_size(), 1, 1]),
+            threads: kernel
+                .required_workgroup_size()
+                .unwrap_or([kernel.wave_size(), 1, 1]),
             dynamic_lds: 0,
             args: Vec::new(),
             seed: 0,
@@ -149,17 +151,40 @@ impl<'a> Launch<'a> {
     /// # Errors
     /// The arguments, the workgroup's size or its LDS do not fit the kernel.
     pub fn dispatch(&self) -> Result<Dispatch<'a>> {
-        let &Self { kernel, groups, threads, dynamic_lds, .. } = self;
+        let &Self {
+            kernel,
+            groups,
+            threads,
+            dynamic_lds,
+            ..
+        } = self;
         let name = kernel.name();
         let size: u128 = threads.iter().map(|&n| u128::from(n)).product();
         if size == 0 || size > 1024 {
-            bail!(BadLaunch, "kernel `{name}`: a workgroup has 1 to 1024 threads, not {threads:?}");
+            bail!(
+                BadLaunch,
+                "kernel `{name}`: a workgroup has 1 to 1024 threads, not {threads:?}"
+            );
         }
-        if groups.iter().zip(threads).any(|(g, t)| g.checked_mul(t).is_none()) {
-            bail!(BadLaunch, "kernel `{name}`: {groups:?} workgroups of {threads:?} make 2^32 threads or more in one dimension");
+        if groups
+            .iter()
+            .zip(threads)
+            .any(|(g, t)| g.checked_mul(t).is_none())
+        {
+            bail!(
+                BadLaunch,
+                "kernel `{name}`: {groups:?} workgroups of {threads:?} make 2^32 threads or more in one dimension"
+            );
         }
         let (kernarg, pointers) = args::pack(kernel, &self.args)?;
-        Ok(Dispatch { kernel, groups, threads, dynamic_lds, kernarg, pointers })
+        Ok(Dispatch {
+            kernel,
+            groups,
+            threads,
+            dynamic_lds,
+            kernarg,
+            pointers,
+        })
     }
 
     pub(crate) fn checks(&self, check: Check) -> bool {

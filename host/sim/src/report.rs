@@ -48,7 +48,14 @@ impl Report {
         self.total.bank_conflicts += wave.bank_conflicts;
         self.total.barriers += wave.barriers;
         // Ties break on the other counts, so that the order of the waves does not show.
-        let rank = |c: Counts| (c.instructions, c.padding, c.lds_operations, c.bank_conflicts);
+        let rank = |c: Counts| {
+            (
+                c.instructions,
+                c.padding,
+                c.lds_operations,
+                c.bank_conflicts,
+            )
+        };
         if rank(wave) > rank(self.slowest_wave) {
             self.slowest_wave = wave;
         }

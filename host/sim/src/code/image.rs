@@ -3,7 +3,9 @@
 use super::listing::Listing;
 use crate::error::Result;
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader};
-use object::{LittleEndian as Le, Object, ObjectSymbol, RelocationFlags, RelocationTarget, SymbolKind, elf};
+use object::{
+    LittleEndian as Le, Object, ObjectSymbol, RelocationFlags, RelocationTarget, SymbolKind, elf,
+};
 use rmpv::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
@@ -50,14 +52,25 @@ impl Image {
             return Err("is not linked; link it with `ld.lld -shared`".into());
         }
         let metadata = metadata(&elf)?;
-        let target = metadata["amdhsa.target"].as_str().and_then(|t| t.split("--").nth(1)?.split(':').next());
-        let gpu = target.ok_or("names no chip; compile it as code object version 4 or later")?.into();
-        let kernels = metadata["amdhsa.kernels"].as_array().cloned().unwrap_or_default();
+        let target = metadata["amdhsa.target"]
+            .as_str()
+            .and_then(|t| t.split("--").nth(1)?.split(':').next());
+        let gpu = target
+            .ok_or("names no chip; compile it as code object version 4 or later")?
+            .into();
+        let kernels = metadata["amdhsa.kernels"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
         let (mut memory, writable_from) = segments(&elf)?;
         relocate(&elf, &mut memory)?;
 
         let (mut symbols, mut functions) = (HashMap::new(), BTreeMap::new());
-        for symbol in elf.symbols().chain(elf.dynamic_symbols()).filter(|s| !s.is_undefined()) {
+        for symbol in elf
+            .symbols()
+            .chain(elf.dynamic_symbols())
+            .filter(|s| !s.is_undefined())
+        {
             let name = symbol.name().map_err(damaged)?.to_owned();
             if symbol.kind() == SymbolKind::Text {
                 functions.insert(symbol.address(), (name.clone(), symbol.size()));
@@ -65,7 +78,18 @@ impl Image {
             symbols.insert(name, symbol.address());
         }
         let listings = Default::default();
-        Ok((Self { file, gpu, memory, writable_from, symbols, functions, listings }, kernels))
+        Ok((
+            Self {
+                file,
+                gpu,
+                memory,
+                writable_from,
+                symbols,
+                functions,
+                listings,
+            },
+            kernels,
+        ))
     }
 
     pub fn listing(&self, wave_size: u32) -> Result<&Listing> {
@@ -85,17 +109,27 @@ fn identify(file: &[u8]) -> Result<(), String> {
         "is an offload bundle (clang's `--no-gpu-bundle-output` avoids one)"
     } else if !file.starts_with(&elf::ELFMAG) {
         "is not an ELF file"
-    } else if file.get(18..20).is_some_and(|machine| machine != elf::EM_AMDGPU.to_le_bytes()) {
+    } else if file
+        .get(18..20)
+        .is_some_and(|machine| machine != elf::EM_AMDGPU.to_le_bytes())
+    {
         "is an ELF file for another processor"
     } else {
         return Ok(());
     };
-    Err(format!("{what}; give a code object linked for amdgcn-amd-amdhsa"))
+    Err(format!(
+        "{what}; give a code object linked for amdgcn-amd-amdhsa"
+    ))
 }
 
 fn metadata(elf: &ElfFile64<'_, Le>) -> Result<Value, String> {
     for header in elf.elf_program_headers() {
-        for note in header.notes(Le, elf.data()).map_err(damaged)?.into_iter().flatten() {
+        for note in header
+            .notes(Le, elf.data())
+            .map_err(damaged)?
+            .into_iter()
+            .flatten()
+        {
             let note = note.map_err(damaged)?;
             if note.name() == b"AMDGPU" && note.n_type(Le) == NT_AMDGPU_METADATA {
                 return rmpv::decode::read_value(&mut note.desc()).map_err(damaged);
@@ -107,8 +141,14 @@ fn metadata(elf: &ElfFile64<'_, Le>) -> Result<Value, String> {
 
 fn segments(elf: &ElfFile64<'_, Le>) -> Result<(Vec<u8>, usize), String> {
     let (mut memory, mut writable_from) = (Vec::new(), usize::MAX);
-    for header in elf.elf_program_headers().iter().filter(|h| h.p_type(Le) == elf::PT_LOAD) {
-        let data = header.data(Le, elf.data()).map_err(|()| damaged("a segment is cut short"))?;
+    for header in elf
+        .elf_program_headers()
+        .iter()
+        .filter(|h| h.p_type(Le) == elf::PT_LOAD)
+    {
+        let data = header
+            .data(Le, elf.data())
+            .map_err(|()| damaged("a segment is cut short"))?;
         let start = header.p_vaddr(Le);
         let end = start.saturating_add(header.p_memsz(Le).max(data.len() as u64));
         if end > MAX_LOADED_SIZE {
@@ -128,18 +168,32 @@ fn relocate(elf: &ElfFile64<'_, Le>, memory: &mut [u8]) -> Result<(), String> {
     for (offset, relocation) in elf.dynamic_relocations().into_iter().flatten() {
         let mut value = Image::BASE.wrapping_add_signed(relocation.addend());
         if let RelocationTarget::Symbol(index) = relocation.target() {
-            let symbol = elf.dynamic_symbols().find(|s| s.index() == index).ok_or_else(|| damaged("a symbol is lost"))?;
+            let symbol = elf
+                .dynamic_symbols()
+                .find(|s| s.index() == index)
+                .ok_or_else(|| damaged("a symbol is lost"))?;
             if symbol.is_undefined() {
                 let name = symbol.name().map_err(damaged)?;
-                return Err(format!("leaves `{name}` undefined; link the library that defines it"));
+                return Err(format!(
+                    "leaves `{name}` undefined; link the library that defines it"
+                ));
             }
             value = value.wrapping_add(symbol.address());
         }
         let flags = relocation.flags();
-        if !matches!(flags, RelocationFlags::Elf { r_type: R_AMDGPU_ABS64 | R_AMDGPU_RELATIVE64 }) {
-            return Err(format!("has a relocation that the simulator does not know: {flags:?}"));
+        if !matches!(
+            flags,
+            RelocationFlags::Elf {
+                r_type: R_AMDGPU_ABS64 | R_AMDGPU_RELATIVE64
+            }
+        ) {
+            return Err(format!(
+                "has a relocation that the simulator does not know: {flags:?}"
+            ));
         }
-        let place = memory.get_mut(offset as usize..).and_then(|m| m.first_chunk_mut());
+        let place = memory
+            .get_mut(offset as usize..)
+            .and_then(|m| m.first_chunk_mut());
         *place.ok_or_else(|| damaged("a relocation is out of range"))? = value.to_le_bytes();
     }
     Ok(())

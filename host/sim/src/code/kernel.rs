@@ -68,27 +68,44 @@ impl Kernel {
             Some((address, image.memory.get(address as usize..)?.get(..64)?))
         });
         let (address, bytes) = located.ok_or_else(|| {
-            format!("has no descriptor for kernel `{name}`; build it with `-Zmerge-functions=disabled`")
+            format!(
+                "has no descriptor for kernel `{name}`; build it with `-Zmerge-functions=disabled`"
+            )
         })?;
         let descriptor = bytemuck::pod_read_unaligned(bytes);
         let entry = address.wrapping_add(bytemuck::pod_read_unaligned(&bytes[16..24]));
 
         let (mut params, mut hidden, mut end) = (Vec::new(), Vec::new(), 0);
         for arg in metadata[".args"].as_array().into_iter().flatten() {
-            let (offset, size) = (number(&arg[".offset"]) as usize, number(&arg[".size"]) as usize);
+            let (offset, size) = (
+                number(&arg[".offset"]) as usize,
+                number(&arg[".size"]) as usize,
+            );
             if offset < end || offset + size > 1 << 20 {
-                return Err(format!("has a damaged argument list for kernel `{name}`; build it again"));
+                return Err(format!(
+                    "has a damaged argument list for kernel `{name}`; build it again"
+                ));
             }
             end = offset + size;
             let param = |kind| Param { kind, offset, size };
             match arg[".value_kind"].as_str().unwrap_or_default() {
-                kind if kind.starts_with("hidden_") => hidden.push((kind.into(), param(ParamKind::Value))),
+                kind if kind.starts_with("hidden_") => {
+                    hidden.push((kind.into(), param(ParamKind::Value)))
+                }
                 "global_buffer" => params.push(param(ParamKind::Pointer)),
                 _ if size > 0 => params.push(param(ParamKind::Value)),
                 _ => {}
             }
         }
-        Ok(Self { image: image.clone(), name, metadata: metadata.clone(), params, hidden, descriptor, entry })
+        Ok(Self {
+            image: image.clone(),
+            name,
+            metadata: metadata.clone(),
+            params,
+            hidden,
+            descriptor,
+            entry,
+        })
     }
 
     /// Its symbol's name.
@@ -103,7 +120,11 @@ impl Kernel {
 
     /// Lanes in a wave: 32 or 64.
     pub fn wave_size(&self) -> u32 {
-        if number(&self.metadata[".wavefront_size"]) == 32 { 32 } else { 64 }
+        if number(&self.metadata[".wavefront_size"]) == 32 {
+            32
+        } else {
+            64
+        }
     }
 
     /// Vector registers for each lane, accumulation registers included.
@@ -149,7 +170,9 @@ impl Kernel {
     /// The only workgroup shape that it accepts, if its metadata has one.
     pub fn required_workgroup_size(&self) -> Option<[u32; 3]> {
         let sizes = &self.metadata[".reqd_workgroup_size"];
-        sizes.is_array().then(|| [0, 1, 2].map(|axis: usize| number(&sizes[axis])))
+        sizes
+            .is_array()
+            .then(|| [0, 1, 2].map(|axis: usize| number(&sizes[axis])))
     }
 
     /// Its instructions, one a line, as `llvm-objdump` spells them. Functions that it calls are

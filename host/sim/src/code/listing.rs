@@ -26,7 +26,10 @@ impl Listing {
         let (mut lines, mut start) = (Vec::new(), 0);
         for row in output.split_inclusive('\n') {
             if let Some((address, text)) = instruction(row) {
-                lines.push(Line { address, text: start + 1..start + 1 + text.len() });
+                lines.push(Line {
+                    address,
+                    text: start + 1..start + 1 + text.len(),
+                });
             }
             start += row.len();
         }
@@ -41,7 +44,12 @@ impl Listing {
     pub fn function(&self, image: &Image, address: u64) -> Range<usize> {
         let end = match image.functions.get(&address) {
             Some(&(_, size)) if size > 0 => address.saturating_add(size),
-            _ => image.functions.keys().copied().find(|&next| next > address).unwrap_or(u64::MAX),
+            _ => image
+                .functions
+                .keys()
+                .copied()
+                .find(|&next| next > address)
+                .unwrap_or(u64::MAX),
         };
         let line = |address| self.lines.partition_point(|line| line.address < address);
         line(address)..line(end)
@@ -51,20 +59,33 @@ impl Listing {
 /// Splits `\ts_nop 0  // 000000001600: BF800000` into its address and its text.
 fn instruction(row: &str) -> Option<(u64, &str)> {
     let (text, comment) = row.strip_prefix('\t')?.split_once("// ")?;
-    Some((u64::from_str_radix(comment.split_once(':')?.0, 16).ok()?, text.trim_end()))
+    Some((
+        u64::from_str_radix(comment.split_once(':')?.0, 16).ok()?,
+        text.trim_end(),
+    ))
 }
 
 fn objdump(image: &Image, options: &[String]) -> Result<String> {
-    let toolchain = wavekit_build::Toolchain::find().map_err(|e| error!(Toolchain, "the simulator needs llvm-objdump: {e}"))?;
+    let toolchain = wavekit_build::Toolchain::find()
+        .map_err(|e| error!(Toolchain, "the simulator needs llvm-objdump: {e}"))?;
     let tool = toolchain.llvm_tool("llvm-objdump");
     let run = || {
         let file = tempfile::NamedTempFile::new()?;
         std::fs::write(&file, &image.file)?;
-        Command::new(&tool).args(["--disassemble", "--disassemble-zeroes"]).args(options).arg(file.path()).output()
+        Command::new(&tool)
+            .args(["--disassemble", "--disassemble-zeroes"])
+            .args(options)
+            .arg(file.path())
+            .output()
     };
     let output = run().map_err(|e| error!(Toolchain, "cannot run {}: {e}", tool.display()))?;
     if !output.status.success() {
-        bail!(Toolchain, "{} failed: {}", tool.display(), String::from_utf8_lossy(&output.stderr).trim());
+        bail!(
+            Toolchain,
+            "{} failed: {}",
+            tool.display(),
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

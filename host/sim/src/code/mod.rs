@@ -25,7 +25,8 @@ impl CodeObject {
     /// The file is unreadable, truncated, or no linked code object for `amdgcn-amd-amdhsa`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|e| error!(BadObject, "cannot read {}: {e}", path.display()))?;
+        let bytes = std::fs::read(path)
+            .map_err(|e| error!(BadObject, "cannot read {}: {e}", path.display()))?;
         Self::parse(bytes).map_err(|why| error!(BadObject, "{} {why}", path.display()))
     }
 
@@ -40,7 +41,10 @@ impl CodeObject {
     fn parse(bytes: Vec<u8>) -> Result<Self, String> {
         let (image, entries) = Image::parse(bytes)?;
         let image = Arc::new(image);
-        let kernels = entries.iter().map(|entry| Kernel::new(&image, entry)).collect::<Result<_, _>>()?;
+        let kernels = entries
+            .iter()
+            .map(|entry| Kernel::new(&image, entry))
+            .collect::<Result<_, _>>()?;
         Ok(Self { image, kernels })
     }
 
@@ -64,10 +68,21 @@ impl CodeObject {
     /// # Errors
     /// There is none; the message lists those that there are.
     pub fn kernel(&self, name: &str) -> Result<&Kernel> {
-        self.kernels.iter().find(|k| k.name() == name).ok_or_else(|| {
-            let names: Vec<_> = self.kernels.iter().take(20).map(Kernel::name).collect();
-            let more = if self.kernels.len() > names.len() { ", ..." } else { "" };
-            error!(NoSuchKernel, "no kernel is named `{name}`; the code object has [{}{more}]", names.join(", "))
-        })
+        self.kernels
+            .iter()
+            .find(|k| k.name() == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = self.kernels.iter().take(20).map(Kernel::name).collect();
+                let more = if self.kernels.len() > names.len() {
+                    ", ..."
+                } else {
+                    ""
+                };
+                error!(
+                    NoSuchKernel,
+                    "no kernel is named `{name}`; the code object has [{}{more}]",
+                    names.join(", ")
+                )
+            })
     }
 }
