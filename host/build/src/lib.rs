@@ -1,16 +1,25 @@
-//! Builds kernel crates into code objects.
+#![doc = include_str!("../README.md")]
 
+mod backend;
+mod builder;
 mod cache;
+mod cargo;
+mod check;
 mod error;
+mod exports;
+mod gpu;
 mod process;
+mod sysroot;
 mod toolchain;
 
+pub use builder::{Artifact, Builder};
 pub use error::{Error, ErrorKind};
+pub use gpu::Gpu;
 pub use toolchain::Toolchain;
 
 /// Shared with wavekit's own tools and tests. Not part of the stable API.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cache::{CondaPackages, lock};
+    pub use crate::cache::{CondaPackages, directory as cache_directory, lock};
     pub use crate::process::run;
 }

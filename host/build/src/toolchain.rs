@@ -17,12 +17,11 @@ const CONDA: CondaPackages = CondaPackages {
     name: "rust-1.96.0",
     specs: &["rust=1.96.0", "rust-src=1.96.0"],
 };
-const LLVM_TOOLS: [&str; 8] = [
+const LLVM_TOOLS: [&str; 7] = [
     "llc",
     "llvm-as",
     "llvm-dis",
     "llvm-link",
-    "llvm-nm",
     "llvm-objdump",
     "opt",
     "rust-lld",

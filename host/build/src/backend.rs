@@ -1,0 +1,109 @@
+//! From the crates' bitcode to a code object, with the toolchain's LLVM tools.
+//!
+//! A kernel's workgroup size is a Rust constant, and LLVM needs it before it optimises. Taking
+//! over from rustc after it has written bitcode gets it there with one compilation.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::exports::Exports;
+use crate::gpu::Gpu;
+use crate::process::run;
+use crate::toolchain::Toolchain;
+
+const MOST_THREADS: u64 = 1024;
+
+pub(crate) struct Backend<'a> {
+    pub toolchain: &'a Toolchain,
+    pub gpu: Gpu,
+    pub line_tables: bool,
+    /// Holds the file of each stage.
+    pub directory: &'a Path,
+}
+
+impl Backend<'_> {
+    /// Links `libraries` and what they need of `core` into the unoptimised module `linked.bc`.
+    pub(crate) fn link(&self, libraries: &[PathBuf], core: &Path) -> Result<()> {
+        let mut link = self.tool("llvm-link", "--ignore-non-bitcode -o crates.bc");
+        run(link.args(libraries), ErrorKind::Compile)?;
+        let mut link = self.tool("llvm-link", "--only-needed -o linked.bc crates.bc");
+        run(link.arg(core), ErrorKind::Compile)?;
+        let crates = self.directory.join("crates.bc");
+        fs::remove_file(&crates).at(&crates)
+    }
+
+    /// Optimises and compiles `linked.bc` into `output`, and returns what that must export.
+    pub(crate) fn finish(&self, output: &Path) -> Result<Exports> {
+        let mut disassemble = self.tool("llvm-dis", "linked.bc -o -");
+        let exports = Exports::read(&run(&mut disassemble, ErrorKind::Compile)?);
+        self.write("exports.txt", &exports.symbols.join("\n"))?;
+        self.write("attributes.csv", &attributes(&exports)?)?;
+
+        let mut opt = self.targeted("opt", "linked.bc -o optimised.bc");
+        opt.arg("-passes=internalize,globaldce,forceattrs,default<O3>");
+        opt.arg("-internalize-public-api-file=exports.txt");
+        opt.arg("-forceattrs-csv-path=attributes.csv");
+        opt.args((!self.line_tables).then_some("-strip-debug"));
+        run(&mut opt, ErrorKind::Compile)?;
+
+        let mut llc = self.targeted("llc", "optimised.bc -o kernels.o -O3 -filetype=obj");
+        run(llc.arg("-relocation-model=pic"), ErrorKind::Compile).map_err(|e| self.explain(e))?;
+
+        let mut lld = self.tool("rust-lld", "-flavor gnu -shared --no-undefined kernels.o");
+        run(lld.arg("-o").arg(output), ErrorKind::Compile).map_err(|e| self.explain(e))?;
+        Ok(exports)
+    }
+
+    /// Adds the fix to those of LLVM's errors that a kernel's author can cause.
+    fn explain(&self, error: Error) -> Error {
+        let (gpu, text) = (self.gpu, error.to_string());
+        let fix = if text.contains("local memory (") {
+            let most = gpu.lds_bytes();
+            format!("too much LDS: a workgroup on {gpu} has {most} bytes, so declare less")
+        } else if text.contains("undefined symbol") {
+            "undefined symbol: a GPU has no libraries, so define it in the kernel crate".into()
+        } else if text.contains("Cannot select") {
+            format!("{gpu} has no instruction for an intrinsic that the crate calls")
+        } else {
+            return error;
+        };
+        Error::new(ErrorKind::Compile, format!("{fix}\n{text}"))
+    }
+
+    fn tool(&self, name: &str, arguments: &str) -> Command {
+        let mut tool = Command::new(self.toolchain.llvm_tool(name));
+        tool.current_dir(self.directory).args(arguments.split(' '));
+        tool
+    }
+
+    fn targeted(&self, name: &str, arguments: &str) -> Command {
+        let mut tool = self.tool(name, arguments);
+        tool.arg(format!("-mcpu={}", self.gpu.chip()));
+        tool.args(self.gpu.feature().map(|f| format!("-mattr={f}")));
+        tool
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        let file = self.directory.join(name);
+        fs::write(&file, text).at(&file)
+    }
+}
+
+/// The input of LLVM's `forceattrs` pass, which bounds each kernel's workgroup size.
+fn attributes(exports: &Exports) -> Result<String> {
+    let mut csv = String::new();
+    for (kernel, threads) in &exports.threads {
+        if !(1..=MOST_THREADS).contains(threads) {
+            let message = format!(
+                "kernel `{kernel}` declares {threads} threads: a workgroup has 1 to {MOST_THREADS}"
+            );
+            return Err(Error::new(ErrorKind::Check, message));
+        }
+        let attribute = format!("amdgpu-flat-work-group-size={threads},{threads}");
+        writeln!(csv, "{kernel},{attribute}").expect("writing to a string");
+    }
+    Ok(csv)
+}

@@ -1,0 +1,219 @@
+//! The builder and its result.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use crate::backend::Backend;
+use crate::cargo::{self, Compiled};
+use crate::check::check;
+use crate::error::{At, Error, ErrorKind, Result};
+use crate::gpu::Gpu;
+use crate::sysroot::{FLAGS, Sysroot, TARGET};
+use crate::toolchain::Toolchain;
+
+/// Builds one kernel crate, for any number of GPUs.
+///
+/// Device code is always optimised, whatever the host's profile. An unchanged crate is not
+/// compiled again, and the files of different GPUs and features do not replace each other. In a
+/// build script, cargo is told to run the script again when the kernel's source changes.
+///
+/// ```no_run
+/// use wavekit_build::{Builder, Toolchain};
+///
+/// let builder = Builder::new(&Toolchain::find()?, "../kernels").feature("f16");
+/// for gpu in ["gfx942", "gfx1100"] {
+///     println!("{}", builder.build(gpu.parse()?)?.path().display());
+/// }
+/// # Ok::<(), wavekit_build::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Builder {
+    toolchain: Toolchain,
+    crate_dir: PathBuf,
+    target_dir: Option<PathBuf>,
+    features: Vec<String>,
+    line_tables: bool,
+}
+
+/// A checked code object: the ELF file that HIP's `hipModuleLoadData` and `wavekit-sim` load.
+#[derive(Clone, Debug)]
+pub struct Artifact {
+    path: PathBuf,
+}
+
+impl Artifact {
+    /// The file. The next build with the same crate, GPU and options replaces it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Builder {
+    /// A builder for the `#![no_std]` library crate whose Cargo.toml is in `crate_dir`.
+    pub fn new(toolchain: &Toolchain, crate_dir: impl AsRef<Path>) -> Self {
+        Self {
+            toolchain: toolchain.clone(),
+            crate_dir: crate_dir.as_ref().to_owned(),
+            target_dir: None,
+            features: Vec::new(),
+            line_tables: true,
+        }
+    }
+
+    /// Turns on one of the kernel crate's Cargo features, beside its default ones.
+    pub fn feature(mut self, name: &str) -> Self {
+        self.features.push(name.to_owned());
+        self
+    }
+
+    /// Whether the code object maps its instructions to source lines, which the simulator's
+    /// errors and debuggers show. On by default; turn it off for a smaller file without paths.
+    pub fn line_tables(mut self, keep: bool) -> Self {
+        self.line_tables = keep;
+        self
+    }
+
+    /// Where to build. The default is `wavekit` in `OUT_DIR` for a build script, and otherwise in
+    /// the kernel crate's target directory. It must not be a directory that a running cargo holds.
+    pub fn target_dir(mut self, directory: impl AsRef<Path>) -> Self {
+        self.target_dir = Some(directory.as_ref().to_owned());
+        self
+    }
+
+    /// Compiles the crate for `gpu`, and checks that every kernel has its descriptor, that no
+    /// symbol is undefined, and that each kernel's LDS fits the chip.
+    pub fn build(&self, gpu: Gpu) -> Result<Artifact> {
+        let path = self.make(gpu, "hsaco", |backend, output| {
+            let exports = backend.finish(output)?;
+            check(&fs::read(output).at(output)?, &exports, gpu)
+        })?;
+        Ok(Artifact { path })
+    }
+
+    /// The crate, its dependencies and what they need of `core`, as one unoptimised module of
+    /// bitcode in which nothing is internalised. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn bitcode(&self, gpu: Gpu) -> Result<PathBuf> {
+        self.make(gpu, "bc", |backend, output| {
+            fs::rename(backend.directory.join("linked.bc"), output).at(output)
+        })
+    }
+
+    /// `cargo SUBCOMMAND`, such as `clippy`, on the crate as it is compiled for `gpu`. Not part of
+    /// the stable API.
+    #[doc(hidden)]
+    pub fn cargo(&self, subcommand: &str, gpu: Gpu) -> Result<Command> {
+        self.cargo_in(&self.find_target_dir()?, subcommand, gpu)
+    }
+
+    fn cargo_in(&self, target_dir: &Path, subcommand: &str, gpu: Gpu) -> Result<Command> {
+        let sysroot = Sysroot::get(&self.toolchain)?;
+        let mut flags = FLAGS.map(String::from).to_vec();
+        flags.push(format!("--sysroot={}", sysroot.path().display()));
+        flags.push(format!("-Ctarget-cpu={}", gpu.chip()));
+        flags.extend(gpu.feature().map(|f| format!("-Ctarget-feature={f}")));
+
+        let mut cargo = self.toolchain.cargo();
+        cargo.args([subcommand, "--release", "--target", TARGET]);
+        cargo.arg("--manifest-path").arg(self.manifest()?);
+        cargo.args(self.features.iter().flat_map(|f| ["--features", f]));
+        // The crate's own .cargo/config.toml applies, for its registries and patches.
+        cargo.current_dir(&self.crate_dir);
+        cargo.env("CARGO_TARGET_DIR", target_dir);
+        cargo.env("CARGO_BUILD_BUILD_DIR", target_dir);
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+        cargo.env("CARGO_ENCODED_RUSTDOCFLAGS", flags.join("\x1f"));
+        cargo.env("CARGO_INCREMENTAL", "0");
+        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "3");
+        cargo.env("CARGO_PROFILE_RELEASE_LTO", "true");
+        cargo.env("CARGO_PROFILE_RELEASE_DEBUG", "line-tables-only");
+        Ok(cargo)
+    }
+
+    /// Compiles and links the crate, and has `finish` write the output unless that is up to date.
+    fn make(
+        &self,
+        gpu: Gpu,
+        extension: &str,
+        finish: impl FnOnce(&Backend, &Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let target_dir = self.find_target_dir()?;
+        let mut cargo = self.cargo_in(&target_dir, "rustc", gpu)?;
+        cargo.args(["--lib", "--crate-type=rlib"]);
+        let compiled = cargo::compile(&mut cargo, &target_dir.join(TARGET))?;
+        if build_script_dir().is_some() {
+            for source in &compiled.sources {
+                println!("cargo::rerun-if-changed={}", source.display());
+            }
+            println!("cargo::rerun-if-env-changed=WAVEKIT_TOOLCHAIN");
+        }
+
+        let mut key = DefaultHasher::new();
+        (&compiled.libraries, self.line_tables, extension).hash(&mut key);
+        let name = &compiled.name;
+        let directory = format!("{gpu}/{name}-{:016x}", key.finish());
+        let directory = &target_dir.join(directory);
+        let output = directory.join(format!("{name}.{extension}"));
+        let _lock = crate::cache::lock(&output)?;
+        let (stamp, inputs) = (directory.join("inputs"), describe_inputs(&compiled)?);
+        if output.is_file() && fs::read_to_string(&stamp).is_ok_and(|old| old == inputs) {
+            return Ok(output);
+        }
+
+        let backend = Backend {
+            toolchain: &self.toolchain,
+            gpu,
+            line_tables: self.line_tables,
+            directory,
+        };
+        let core = Sysroot::get(&self.toolchain)?.bitcode();
+        backend.link(&compiled.libraries, &core)?;
+        // A reader never sees a partial or unchecked file.
+        let partial = directory.join("partial");
+        finish(&backend, &partial)?;
+        fs::rename(&partial, &output).at(&output)?;
+        fs::write(&stamp, inputs).at(&stamp)?;
+        Ok(output)
+    }
+
+    fn manifest(&self) -> Result<PathBuf> {
+        let manifest = self.crate_dir.join("Cargo.toml");
+        let manifest = std::path::absolute(&manifest).at(&manifest)?;
+        if manifest.is_file() {
+            return Ok(manifest);
+        }
+        let manifest = manifest.display();
+        let message = format!("{manifest} does not exist: name the kernel crate's directory");
+        Err(Error::new(ErrorKind::Io, message))
+    }
+
+    fn find_target_dir(&self) -> Result<PathBuf> {
+        let directory = match (&self.target_dir, build_script_dir()) {
+            (Some(directory), _) => directory.clone(),
+            (None, Some(out_dir)) => out_dir.join("wavekit"),
+            (None, None) => {
+                cargo::target_directory(self.toolchain.cargo(), &self.manifest()?)?.join("wavekit")
+            }
+        };
+        std::path::absolute(&directory).at(&directory)
+    }
+}
+
+/// `OUT_DIR`, if this process is a build script. Tests get that variable too, but not `NUM_JOBS`.
+fn build_script_dir() -> Option<PathBuf> {
+    env::var_os("NUM_JOBS")?;
+    env::var_os("OUT_DIR").map(PathBuf::from)
+}
+
+/// Text that changes whenever the output has to be made again.
+fn describe_inputs(compiled: &Compiled) -> Result<String> {
+    let mut inputs = format!("{}\n", env!("CARGO_PKG_VERSION"));
+    for library in &compiled.libraries {
+        let modified = fs::metadata(library).and_then(|file| file.modified());
+        inputs += &format!("{:?}\n", modified.at(library)?);
+    }
+    Ok(inputs)
+}
