@@ -33,7 +33,7 @@ pub fn lock(path: &Path) -> Result<File> {
 pub struct CondaPackages {
     /// The directory's name.
     pub name: &'static str,
-    /// The packages, with their versions.
+    /// The packages with their versions, and any flag such as `--no-deps`.
     pub specs: &'static [&'static str],
 }
 

@@ -1,0 +1,3 @@
+//! wavekit-build, the harness, and the commands of xtask.
+
+mod clang;
