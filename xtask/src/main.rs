@@ -1,3 +1,37 @@
-//! The commands of the project.
+//! The project's commands. Each is a module with an `Args` that has a `run` method.
 
-fn main() {}
+mod asm;
+mod lint;
+mod run;
+mod shell;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Builds, runs and tests wavekit's kernels. Missing tools are installed for the current user.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    Run(run::Args),
+    Test(test::Args),
+    Asm(asm::Args),
+    Lint(lint::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Run(args) => args.run(),
+        Command::Test(args) => args.run(),
+        Command::Asm(args) => args.run(),
+        Command::Lint(args) => args.run(),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The host's side of each example. A new example is a module and a row of [`EXAMPLES`].
+
+mod rows;
+
+use anyhow::Result;
+
+use super::job::Job;
+use super::tensors::Inputs;
+
+pub struct Example {
+    pub name: &'static str,
+    /// Checks the tensors, and returns what runs the kernels on them.
+    pub prepare: fn(&Inputs) -> Result<Job>,
+}
+
+pub const EXAMPLES: &[Example] = &[
+    Example {
+        name: "softmax",
+        prepare: rows::softmax,
+    },
+    Example {
+        name: "layer_norm",
+        prepare: rows::layer_norm,
+    },
+];

@@ -1,0 +1,49 @@
+//! Launching an example's kernels, and adding up what they cost.
+
+use anyhow::Result;
+use tests_host::Device;
+use wavekit_sim::{CodeObject, Launch};
+
+/// The example kernels of one target, and a device to run them on.
+pub struct Runner<'a> {
+    pub device: Device,
+    object: &'a CodeObject,
+    cost: Cost,
+}
+
+/// Counts are summed over the launches. Registers and LDS are the most of any kernel.
+#[derive(Clone, Copy, Default)]
+pub struct Cost {
+    pub instructions: u64,
+    pub barriers: u64,
+    pub vgprs: u32,
+    pub sgprs: u32,
+    pub lds_bytes: u32,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(object: &'a CodeObject) -> Self {
+        Self {
+            device: Device::new(),
+            object,
+            cost: Cost::default(),
+        }
+    }
+
+    /// Runs the kernel `name`, with the grid and the arguments that `describe` adds.
+    pub fn launch(&mut self, name: &str, describe: impl FnOnce(Launch) -> Launch) -> Result<()> {
+        let kernel = self.object.kernel(name)?;
+        let report = self.device.launch(&describe(Launch::new(kernel)))?;
+        let cost = &mut self.cost;
+        cost.instructions += report.total().instructions;
+        cost.barriers += report.slowest_wave().barriers;
+        cost.vgprs = cost.vgprs.max(kernel.vgprs());
+        cost.sgprs = cost.sgprs.max(kernel.sgprs());
+        cost.lds_bytes = cost.lds_bytes.max(kernel.lds_bytes());
+        Ok(())
+    }
+
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+}

@@ -1,0 +1,171 @@
+//! Reading and writing safetensors files.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use bytemuck::Pod;
+use half::f16;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+use super::job::Values;
+
+/// A type that a tensor can hold.
+pub trait Element: Pod + Into<f64> {
+    const DTYPE: Dtype;
+}
+
+impl Element for f16 {
+    const DTYPE: Dtype = Dtype::F16;
+}
+
+impl Element for f32 {
+    const DTYPE: Dtype = Dtype::F32;
+}
+
+impl Element for u32 {
+    const DTYPE: Dtype = Dtype::U32;
+}
+
+pub struct Tensor<T> {
+    pub shape: Vec<usize>,
+    pub data: Vec<T>,
+}
+
+/// The user's file, or else GPT-2's activations.
+pub struct File {
+    path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl File {
+    pub fn read(path: Option<&Path>) -> Result<Self> {
+        let path = path.map_or_else(|| tests_host::data("gpt2.safetensors"), Path::to_owned);
+        let bytes = fs::read(&path).with_context(|| format!("reading {}", path.display()))?;
+        Ok(Self { path, bytes })
+    }
+}
+
+impl fmt::Display for File {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.display().fmt(f)
+    }
+}
+
+/// One example's tensors. Each is named `EXAMPLE.NAME`, or just `NAME`.
+pub struct Inputs<'a> {
+    tensors: SafeTensors<'a>,
+    example: &'a str,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(file: &'a File, example: &'a str) -> Result<Self> {
+        let tensors = SafeTensors::deserialize(&file.bytes).map_err(|error| {
+            anyhow!(
+                "not a whole safetensors file ({error}): write it with `safetensors`' save_file"
+            )
+        })?;
+        Ok(Self { tensors, example })
+    }
+
+    /// A tensor with one dimension for each name in `dimensions`, of any size.
+    pub fn any_size<T: Element, const N: usize>(
+        &self,
+        name: &str,
+        dimensions: [&str; N],
+    ) -> Result<([usize; N], Vec<T>)> {
+        let wanted = format!("[{}]", dimensions.join(", "));
+        let tensor = self.get(name, &wanted, |shape| shape.len() == N)?;
+        Ok((std::array::from_fn(|i| tensor.shape[i]), tensor.data))
+    }
+
+    /// A tensor of exactly this shape.
+    pub fn exactly<T: Element>(&self, name: &str, shape: &[usize]) -> Result<Tensor<T>> {
+        self.get(name, &format!("{shape:?}"), |found| found == shape)
+    }
+
+    /// The tensor `expected`, if the file has it.
+    pub fn expected<T: Element>(&self, shape: &[usize]) -> Result<Option<Values>> {
+        let tensor = self
+            .find("expected")
+            .map(|_| self.exactly::<T>("expected", shape));
+        Ok(tensor.transpose()?.map(Values::from))
+    }
+
+    fn find(&self, name: &str) -> Option<(String, TensorView<'a>)> {
+        let names = [format!("{}.{name}", self.example), name.to_owned()];
+        let view = |name: String| self.tensors.tensor(&name).ok().map(|view| (name, view));
+        names.into_iter().find_map(view)
+    }
+
+    fn get<T: Element>(
+        &self,
+        name: &str,
+        wanted: &str,
+        fits: impl Fn(&[usize]) -> bool,
+    ) -> Result<Tensor<T>> {
+        let (example, dtype) = (self.example, T::DTYPE);
+        let Some((name, view)) = self.find(name) else {
+            bail!(
+                "tensor `{example}.{name}` is missing: add it as {dtype} of shape {wanted}. \
+                 The file has {}",
+                self.names()
+            );
+        };
+        let (found, shape) = (view.dtype(), view.shape().to_vec());
+        ensure!(
+            found == dtype,
+            "tensor `{name}` has type {found}: convert it to {dtype}"
+        );
+        ensure!(
+            fits(&shape),
+            "tensor `{name}` has shape {shape:?}: {example} needs {wanted}"
+        );
+        // The file's bytes need not be aligned.
+        let elements = view.data().chunks_exact(size_of::<T>());
+        let data = elements.map(bytemuck::pod_read_unaligned).collect();
+        Ok(Tensor { shape, data })
+    }
+
+    fn names(&self) -> String {
+        const SHOWN: usize = 12;
+        let mut names = self.tensors.names();
+        names.sort_unstable();
+        match names.len() {
+            0 => "no tensors".into(),
+            1..=SHOWN => names.join(", "),
+            all => format!("{} and {} more", names[..SHOWN].join(", "), all - SHOWN),
+        }
+    }
+}
+
+/// Refuses an output that cannot be written, or that would replace the input.
+pub fn check_output(output: &Path, input: Option<&Path>) -> Result<()> {
+    let shown = output.display();
+    ensure!(
+        !output.is_dir(),
+        "--output {shown} is a directory: name a file"
+    );
+    let exists = directory_of(output).is_dir();
+    ensure!(exists, "--output {shown}: its directory does not exist");
+    let input = input.and_then(|input| input.canonicalize().ok());
+    let same = input.is_some() && input == output.canonicalize().ok();
+    ensure!(
+        !same,
+        "--output {shown} would replace the input: name another file"
+    );
+    Ok(())
+}
+
+/// Writes a file of one tensor.
+pub fn save(path: &Path, name: &str, values: &Values) -> Result<()> {
+    let view = TensorView::new(values.dtype, values.shape.clone(), &values.bytes)?;
+    let bytes = safetensors::serialize([(name, view)], None)?;
+    fs::write(path, bytes).with_context(|| format!("writing {}", path.display()))
+}
+
+fn directory_of(file: &Path) -> &Path {
+    let parent = file.parent().filter(|p| !p.as_os_str().is_empty());
+    parent.unwrap_or(Path::new("."))
+}

@@ -1,0 +1,51 @@
+//! What the commands share: progress, child processes and building.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use wavekit_build::{Builder, Gpu, Toolchain};
+use wavekit_sim::CodeObject;
+
+/// Shows progress as cargo does, on standard error.
+pub fn status(verb: &str, what: impl Display) {
+    eprintln!("{verb:>12} {what}");
+}
+
+/// The host's cargo, at the top of the checkout.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(tests_host::root());
+    // `cargo run` describes xtask in these, and build scripts that watch them would run again.
+    for (name, _) in std::env::vars_os() {
+        let name = name.to_string_lossy();
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(&*name);
+        }
+    }
+    cargo
+}
+
+/// Runs `command` with its output shown. `what` names it in the error.
+pub fn execute(command: &mut Command, what: &str) -> Result<()> {
+    let status = command
+        .status()
+        .with_context(|| format!("starting {what}"))?;
+    ensure!(status.success(), "{what} failed ({status})");
+    Ok(())
+}
+
+/// A builder for the kernel crate in `directory`. Installs the device toolchain if it is missing.
+pub fn builder(directory: &Path) -> Result<Builder> {
+    Toolchain::find_or_install()?;
+    Ok(tests_host::builder(directory))
+}
+
+/// Builds and loads the kernel crate in `directory`, with progress shown.
+pub fn build(directory: &Path, gpu: Gpu) -> Result<CodeObject> {
+    Toolchain::find_or_install()?;
+    let name = directory.file_name().unwrap_or_default().display();
+    status("Building", format_args!("{name} for {gpu}"));
+    tests_host::build_crate(directory, gpu, &[]).map_err(|message| anyhow!(message))
+}
