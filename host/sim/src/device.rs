@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::{Launch, Report};
 use bytemuck::Pod;
+use std::collections::HashMap;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -73,6 +74,8 @@ impl<T> Buffer<T> {
 #[derive(Default)]
 pub struct Device {
     buffers: Vec<Option<Vec<u8>>>,
+    /// The global variables of each code object that has written any, by its id.
+    pub(crate) variables: HashMap<u64, Vec<u8>>,
 }
 
 impl std::fmt::Debug for Device {
@@ -148,8 +151,7 @@ impl Device {
     /// The launch does not fit the kernel, the kernel faults, or a check finds something.
     /// The buffers then keep what was written so far.
     pub fn launch(&mut self, launch: &Launch<'_>) -> Result<Report> {
-        launch.dispatch()?;
-        crate::error::bail!(Unsupported, "the interpreter is missing")
+        crate::machine::run(self, launch)
     }
 
     fn insert<T>(&mut self, bytes: Vec<u8>, len: usize) -> Buffer<T> {

@@ -47,6 +47,12 @@ impl Error {
         Self(Box::new((kind, message)))
     }
 
+    /// The same error, with `context` before its message.
+    pub(crate) fn after(mut self, context: &str) -> Self {
+        self.0.1.insert_str(0, context);
+        self
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.0

@@ -177,7 +177,7 @@ impl<'a> Launch<'a> {
             );
         }
         let (kernarg, pointers) = args::pack(kernel, &self.args)?;
-        Ok(Dispatch {
+        Ok(Dispatch { code: &kernel.image.file, gpu: &kernel.image.gpu,
             kernel,
             groups,
             threads,
@@ -198,9 +198,13 @@ impl<'a> Launch<'a> {
 }
 
 /// A checked [`Launch`], with all that is needed to repeat it on a real GPU.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Dispatch<'a> {
+    /// The code object's file.
+    pub code: &'a [u8],
+    /// The chip that it was compiled for.
+    pub gpu: &'a str,
     /// The kernel.
     pub kernel: &'a Kernel,
     /// Workgroups in x, y and z.

@@ -24,10 +24,15 @@
 #![forbid(unsafe_code)]
 
 mod args;
+mod check;
 mod code;
+mod decode;
 mod device;
 mod error;
+mod isa;
 mod launch;
+mod machine;
+mod ops;
 mod report;
 
 pub use code::{CodeObject, Kernel, Param, ParamKind};

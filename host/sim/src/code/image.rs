@@ -9,6 +9,7 @@ use object::{
 use rmpv::Value;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 const NT_AMDGPU_METADATA: u32 = 32;
 const R_AMDGPU_ABS64: u32 = 3;
@@ -17,15 +18,18 @@ const MAX_LOADED_SIZE: u64 = 1 << 30;
 
 /// A code object as the loader leaves it.
 pub(crate) struct Image {
+    /// Unique in the process.
+    pub id: u64,
     pub file: Vec<u8>,
+    pub has_line_table: bool,
     pub gpu: String,
     /// The segments at their addresses, relocated to [`Image::BASE`].
     pub memory: Vec<u8>,
     /// Where the writable segments begin.
     pub writable_from: usize,
     pub symbols: HashMap<String, u64>,
-    /// The name and size of each function, by address.
-    pub functions: BTreeMap<u64, (String, u64)>,
+    /// The size of each function, by address.
+    pub functions: BTreeMap<u64, u64>,
     /// The disassembly for wave32 and for wave64.
     listings: [OnceLock<Result<Listing>>; 2],
 }
@@ -73,14 +77,16 @@ impl Image {
         {
             let name = symbol.name().map_err(damaged)?.to_owned();
             if symbol.kind() == SymbolKind::Text {
-                functions.insert(symbol.address(), (name.clone(), symbol.size()));
+                functions.insert(symbol.address(), symbol.size());
             }
             symbols.insert(name, symbol.address());
         }
-        let listings = Default::default();
+        static IMAGES: AtomicU64 = AtomicU64::new(0);
+let has_line_table = elf.section_by_name(".debug_line").is_some();
+let listings = Default::default();
         Ok((
             Self {
-                file,
+                id: IMAGES.fetch_add(1, Ordering::Relaxed), file, has_line_table,
                 gpu,
                 memory,
                 writable_from,

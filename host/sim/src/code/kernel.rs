@@ -132,6 +132,10 @@ impl Kernel {
         number(&self.metadata[".vgpr_count"])
     }
 
+    pub(crate) fn uses_accumulators(&self) -> bool {
+        number(&self.metadata[".agpr_count"]) > 0
+    }
+
     /// Scalar registers for each wave.
     pub fn sgprs(&self) -> u32 {
         number(&self.metadata[".sgpr_count"])

@@ -5,6 +5,7 @@ mod kernel;
 mod listing;
 
 pub(crate) use image::Image;
+pub(crate) use listing::Listing;
 pub use kernel::{Kernel, Param, ParamKind};
 
 use crate::error::{Result, error};
