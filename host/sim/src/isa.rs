@@ -31,13 +31,21 @@ impl Isa {
             "942" | "9-4-generic" => Family::Gfx942,
             "950" => Family::Gfx950,
             "1010" | "1011" | "1012" | "1013" | "10-1-generic" => Family::Gfx1010,
-            "1030" | "1031" | "1032" | "1033" | "1034" | "1035" | "1036" | "10-3-generic" => Family::Gfx1030,
+            "1030" | "1031" | "1032" | "1033" | "1034" | "1035" | "1036" | "10-3-generic" => {
+                Family::Gfx1030
+            }
             "1100" | "1101" | "1102" | "1103" | "11-generic" => Family::Gfx1100,
             "1150" | "1151" | "1152" | "1153" => Family::Gfx1150,
             "1200" | "1201" | "12-generic" => Family::Gfx1200,
-            _ => bail!(Unsupported, "the simulator runs gfx900 to gfx1201, not {gpu}; build the kernel for one of those"),
+            _ => bail!(
+                Unsupported,
+                "the simulator runs gfx900 to gfx1201, not {gpu}; build the kernel for one of those"
+            ),
         };
-        Ok(Self { family, lanes: wave_size as usize })
+        Ok(Self {
+            family,
+            lanes: wave_size as usize,
+        })
     }
 
     pub fn is_gfx9(self) -> bool {
@@ -60,7 +68,10 @@ impl Isa {
 
     /// Whether `v0` holds all three thread ids, ten bits each.
     pub fn packs_thread_ids(self) -> bool {
-        !matches!(self.family, Family::Gfx900 | Family::Gfx1010 | Family::Gfx1030)
+        !matches!(
+            self.family,
+            Family::Gfx900 | Family::Gfx1010 | Family::Gfx1030
+        )
     }
 
     /// The unit in which a kernel descriptor counts vector registers.
@@ -71,14 +82,26 @@ impl Isa {
 
     /// How many lanes `ds_permute` and `ds_bpermute` reach.
     pub fn permute_span(self) -> usize {
-        if self.is_gfx9() || self.is_gfx12() { self.lanes } else { 32 }
+        if self.is_gfx9() || self.is_gfx12() {
+            self.lanes
+        } else {
+            32
+        }
     }
 
     pub fn max_lds_bytes(self) -> u64 {
-        if self.family == Family::Gfx950 { 160 << 10 } else { 64 << 10 }
+        if self.family == Family::Gfx950 {
+            160 << 10
+        } else {
+            64 << 10
+        }
     }
 
     pub fn lds_banks(self) -> usize {
-        if self.family == Family::Gfx950 { 64 } else { 32 }
+        if self.family == Family::Gfx950 {
+            64
+        } else {
+            32
+        }
     }
 }

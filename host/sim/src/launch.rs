@@ -177,7 +177,9 @@ impl<'a> Launch<'a> {
             );
         }
         let (kernarg, pointers) = args::pack(kernel, &self.args)?;
-        Ok(Dispatch { code: &kernel.image.file, gpu: &kernel.image.gpu,
+        Ok(Dispatch {
+            code: &kernel.image.file,
+            gpu: &kernel.image.gpu,
             kernel,
             groups,
             threads,

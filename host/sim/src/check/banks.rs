@@ -13,7 +13,9 @@ pub(crate) fn conflicts(banks: usize, exec: u64, addresses: &[Address; 64], byte
         let (mut wanted, mut count) = ([0; 64], 0);
         let (mut depth, mut deepest) = ([0u8; 64], 1);
         for lane in lanes_of(exec & (u64::MAX >> (64 - together)) << first) {
-            let Address::Lds(address) = addresses[lane] else { continue };
+            let Address::Lds(address) = addresses[lane] else {
+                continue;
+            };
             for dword in (address as usize / 4..).take(dwords) {
                 let depth = &mut depth[dword & (banks - 1)];
                 if *depth == 0 || !wanted[..count].iter().rev().any(|&known| known == dword) {

@@ -23,7 +23,10 @@ pub(crate) struct Barrier {
 
 impl Barrier {
     pub fn new(members: usize) -> Self {
-        Self { members, ..Self::default() }
+        Self {
+            members,
+            ..Self::default()
+        }
     }
 
     fn open_if_full(&mut self) {
@@ -41,18 +44,32 @@ impl Machine<'_> {
         if self.job.launch.checks(Check::Barrier) {
             let off = wave.launched & !wave.exec();
             if off != 0 {
-                bail!(Barrier, "the barrier is reached with lanes {off:#x} switched off; every thread must reach it");
+                bail!(
+                    Barrier,
+                    "the barrier is reached with lanes {off:#x} switched off; every thread must reach it"
+                );
             }
             if let Some((_, line)) = wave.arrival {
-                bail!(Barrier, "the wave arrives again without having waited for its arrival at {}", self.job.site(line));
+                bail!(
+                    Barrier,
+                    "the wave arrives again without having waited for its arrival at {}",
+                    self.job.site(line)
+                );
             }
             if let Some((other, line)) = barrier.ended {
-                bail!(Barrier, "wave {other} skipped this barrier and ended at {}; every thread must reach it", self.job.site(line));
+                bail!(
+                    Barrier,
+                    "wave {other} skipped this barrier and ended at {}; every thread must reach it",
+                    self.job.site(line)
+                );
             }
         }
         wave.arrival = Some((barrier.opened, wave.line));
         wave.counts.barriers += 1;
-        join(&mut barrier.gathering, &self.group.races.clocks[usize::from(wave.id)]);
+        join(
+            &mut barrier.gathering,
+            &self.group.races.clocks[usize::from(wave.id)],
+        );
         barrier.first.get_or_insert((wave.id, wave.line));
         barrier.arrived += 1;
         let is_first = barrier.arrived == 1;
@@ -64,7 +81,10 @@ impl Machine<'_> {
     pub fn await_barrier(&mut self) -> Result<()> {
         match self.wave.arrival.take() {
             Some((opened, _)) => self.wave.state = State::AtBarrier(opened),
-            None if self.job.launch.checks(Check::Barrier) => bail!(Barrier, "the wave waits for a barrier at which it never arrived"),
+            None if self.job.launch.checks(Check::Barrier) => bail!(
+                Barrier,
+                "the wave waits for a barrier at which it never arrived"
+            ),
             None => self.wave.state = State::AtBarrier(self.group.barrier.opened),
         }
         Ok(())
@@ -72,7 +92,10 @@ impl Machine<'_> {
 
     /// Resumes a wave whose barrier has opened.
     pub fn leave_barrier(&mut self) {
-        join(&mut self.group.races.clocks[usize::from(self.wave.id)], &self.group.barrier.released);
+        join(
+            &mut self.group.races.clocks[usize::from(self.wave.id)],
+            &self.group.barrier.released,
+        );
         self.wave.state = State::Running;
         self.wave.barriers_passed += 1;
     }
@@ -83,14 +106,25 @@ impl Machine<'_> {
         let barrier = &mut self.group.barrier;
         if self.job.launch.checks(Check::Barrier) {
             if let Some((_, line)) = self.wave.arrival {
-                bail!(Barrier, "the wave ends without having waited for its arrival at {}", self.job.site(line));
+                bail!(
+                    Barrier,
+                    "the wave ends without having waited for its arrival at {}",
+                    self.job.site(line)
+                );
             }
             if let Some((other, line)) = barrier.first {
-                bail!(Barrier, "the wave ends, but wave {other} waits for it at {}; every thread must reach a barrier", self.job.site(line));
+                bail!(
+                    Barrier,
+                    "the wave ends, but wave {other} waits for it at {}; every thread must reach a barrier",
+                    self.job.site(line)
+                );
             }
         }
         self.wave.state = State::Ended;
-        join(&mut barrier.gathering, &self.group.races.clocks[usize::from(self.wave.id)]);
+        join(
+            &mut barrier.gathering,
+            &self.group.races.clocks[usize::from(self.wave.id)],
+        );
         barrier.ended.get_or_insert((self.wave.id, self.wave.line));
         barrier.members -= 1;
         barrier.open_if_full();

@@ -23,43 +23,93 @@ pub(crate) struct Rule {
 
 pub(crate) fn rules(isa: Isa, class: Class, uses: &[Use]) -> Vec<Rule> {
     let mut rules = Vec::new();
-    let exec = Use { registers: reg::EXEC..reg::EXEC + 2, halves: WHOLE, writes: false };
+    let exec = Use {
+        registers: reg::EXEC..reg::EXEC + 2,
+        halves: WHOLE,
+        writes: false,
+    };
     let mut add = |used: &Use, needs: &[(bool, Class, u8)]| {
         for &(_, producer, distance) in needs.iter().filter(|need| need.0) {
-            rules.push(Rule { registers: used.registers.clone(), halves: used.halves, producer, distance });
+            rules.push(Rule {
+                registers: used.registers.clone(),
+                halves: used.halves,
+                producer,
+                distance,
+            });
         }
     };
     let is = |wanted: Class| class.intersects(wanted);
     let (gfx9, valu) = (isa.is_gfx9(), Class::VALU);
     let cdna3 = matches!(isa.family, Family::Gfx942 | Family::Gfx950);
-    add(&exec, &[
-        (gfx9 && is(Class::DPP), valu, 5),
-        (cdna3 && is(Class::ONE_LANE | Class::PERMLANE), valu, 4),
-        (!gfx9 && isa.family != Family::Gfx1030 && is(Class::PERMLANE), valu, 1),
-    ]);
+    add(
+        &exec,
+        &[
+            (gfx9 && is(Class::DPP), valu, 5),
+            (cdna3 && is(Class::ONE_LANE | Class::PERMLANE), valu, 4),
+            (
+                !gfx9 && isa.family != Family::Gfx1030 && is(Class::PERMLANE),
+                valu,
+                1,
+            ),
+        ],
+    );
     // A matrix instruction's accumulator, which comes after its destination, is interlocked.
-    let count = if is(Class::MATRIX) { uses.iter().take_while(|used| !used.writes).count() } else { uses.len() };
-    let writes_vector = uses.iter().any(|used| used.writes && used.registers.start >= reg::VECTORS);
+    let count = if is(Class::MATRIX) {
+        uses.iter().take_while(|used| !used.writes).count()
+    } else {
+        uses.len()
+    };
+    let writes_vector = uses
+        .iter()
+        .any(|used| used.writes && used.registers.start >= reg::VECTORS);
     for used in uses[..count].iter().filter(|used| !used.writes) {
         let first = used.registers.start;
         if first >= reg::VECTORS {
-            add(used, &[
-                (gfx9 && is(Class::DPP | Class::PERMLANE | Class::MATRIX), valu, 2),
-                (gfx9 || is(Class::MATRIX), Class::MATRIX, LATENCY),
-                (cdna3 && is(Class::ONE_LANE), valu, 1),
-                (cdna3 && is(valu), Class::PARTIAL_WRITE, 1),
-                (cdna3 && is(valu) && !is(Class::TRANSCENDENTAL), Class::TRANSCENDENTAL, 1),
-                (isa.family == Family::Gfx1100 && is(valu), Class::TRANSCENDENTAL, 6),
-            ]);
+            add(
+                used,
+                &[
+                    (
+                        gfx9 && is(Class::DPP | Class::PERMLANE | Class::MATRIX),
+                        valu,
+                        2,
+                    ),
+                    (gfx9 || is(Class::MATRIX), Class::MATRIX, LATENCY),
+                    (cdna3 && is(Class::ONE_LANE), valu, 1),
+                    (cdna3 && is(valu), Class::PARTIAL_WRITE, 1),
+                    (
+                        cdna3 && is(valu) && !is(Class::TRANSCENDENTAL),
+                        Class::TRANSCENDENTAL,
+                        1,
+                    ),
+                    (
+                        isa.family == Family::Gfx1100 && is(valu),
+                        Class::TRANSCENDENTAL,
+                        6,
+                    ),
+                ],
+            );
         } else {
             // The lane select is the last operand, after `v_writelane`'s value.
-            let selects_lane = is(Class::ONE_LANE) && std::ptr::eq(used, &uses[uses.len() - 1]) && (!writes_vector || uses.len() == 3);
-            add(used, &[
-                (gfx9 && is(Class::VMEM), valu, 5),
-                (gfx9 && (selects_lane || is(Class::DIV_FMAS) && first == reg::VCC), valu, 4),
-                (gfx9 && is(Class::INDEXED_BY_M0) && first == reg::M0, Class::SALU, 1),
-                (cdna3 && is(valu), valu, 2),
-            ]);
+            let selects_lane = is(Class::ONE_LANE)
+                && std::ptr::eq(used, &uses[uses.len() - 1])
+                && (!writes_vector || uses.len() == 3);
+            add(
+                used,
+                &[
+                    (gfx9 && is(Class::VMEM), valu, 5),
+                    (
+                        gfx9 && (selects_lane || is(Class::DIV_FMAS) && first == reg::VCC),
+                        valu,
+                        4,
+                    ),
+                    (
+                        gfx9 && is(Class::INDEXED_BY_M0) && first == reg::M0,
+                        Class::SALU,
+                        1,
+                    ),
+                    (cdna3 && is(valu), valu, 2),
+                ],
+            );
         }
     }
     rules
@@ -95,7 +145,13 @@ pub(crate) struct History {
 impl History {
     pub fn new(isa: Isa, registers: usize) -> Self {
         let writes = vec![Write::default(); registers];
-        Self { counts_everything: isa.is_gfx9(), now: 0, writes, last_transcendental: 0, drained: 0 }
+        Self {
+            counts_everything: isa.is_gfx9(),
+            now: 0,
+            writes,
+            last_transcendental: 0,
+            drained: 0,
+        }
     }
 
     /// Adds the extra wait states of an `s_nop`.
@@ -118,12 +174,29 @@ impl History {
     #[inline]
     pub fn step(&mut self, op: &Op, line: usize) -> Option<Hazard> {
         for rule in &op.hazards {
-            for (register, write) in rule.registers.clone().zip(&self.writes[rule.registers.clone()]) {
-                let needed = u64::from(if rule.distance == LATENCY { write.latency } else { rule.distance });
+            for (register, write) in rule
+                .registers
+                .clone()
+                .zip(&self.writes[rule.registers.clone()])
+            {
+                let needed = u64::from(if rule.distance == LATENCY {
+                    write.latency
+                } else {
+                    rule.distance
+                });
                 let found = self.now - write.time;
                 let ready = rule.producer == Class::TRANSCENDENTAL && write.time <= self.drained;
-                if write.class.contains(rule.producer) && found < needed && write.halves & rule.halves != 0 && !ready {
-                    return Some(Hazard { register, producer_line: write.line as usize, needed, found });
+                if write.class.contains(rule.producer)
+                    && found < needed
+                    && write.halves & rule.halves != 0
+                    && !ready
+                {
+                    return Some(Hazard {
+                        register,
+                        producer_line: write.line as usize,
+                        needed,
+                        found,
+                    });
                 }
             }
         }
@@ -138,7 +211,13 @@ impl History {
             }
         }
         for used in op.uses.iter().filter(|used| used.writes) {
-            let write = Write { time: self.now, line: line as u32, class: op.class, halves: used.halves, latency: op.latency };
+            let write = Write {
+                time: self.now,
+                line: line as u32,
+                class: op.class,
+                halves: used.halves,
+                latency: op.latency,
+            };
             self.writes[used.registers.clone()].fill(write);
         }
         None

@@ -16,7 +16,10 @@ pub(crate) enum Touch {
     /// The write of a copy from global memory.
     Copy,
     /// An atomic load, or the read of a read-modify-write.
-    Fetch { acquires: bool, needs_value: bool },
+    Fetch {
+        acquires: bool,
+        needs_value: bool,
+    },
     AtomicWrite,
 }
 
@@ -32,7 +35,10 @@ impl Touch {
     /// The same access, of a word that the launch names as atomic.
     pub fn made_atomic(self) -> Self {
         match self {
-            Self::Read => Self::Fetch { acquires: true, needs_value: true },
+            Self::Read => Self::Fetch {
+                acquires: true,
+                needs_value: true,
+            },
             Self::Write => Self::AtomicWrite,
             other => other,
         }
@@ -76,7 +82,9 @@ pub(crate) type Clock = Vec<u32>;
 
 pub(crate) fn join(into: &mut Clock, from: &Clock) {
     into.resize(into.len().max(from.len()), 0);
-    into.iter_mut().zip(from).for_each(|(into, &from)| *into = from.max(*into));
+    into.iter_mut()
+        .zip(from)
+        .for_each(|(into, &from)| *into = from.max(*into));
 }
 
 fn agent(wave: u8, touch: Touch) -> usize {
@@ -115,7 +123,10 @@ impl Races {
     pub fn issue(&mut self, wave: u8, touch: Touch) -> Ticket {
         let agent = agent(wave, touch);
         self.issued[agent] += 1;
-        Ticket { agent: agent as u8, number: self.issued[agent] }
+        Ticket {
+            agent: agent as u8,
+            number: self.issued[agent],
+        }
     }
 
     pub fn finish(&mut self, Ticket { agent, number }: Ticket) {
@@ -126,7 +137,13 @@ impl Races {
     /// Records an access of `len` bytes, and offers `excused` each earlier one that it is not
     /// ordered after. Returns the first that is not excused, and where they meet.
     #[inline]
-    pub fn access(&mut self, access: Access, address: usize, len: usize, excused: impl Fn(&Access) -> bool) -> Option<(Access, u32)> {
+    pub fn access(
+        &mut self,
+        access: Access,
+        address: usize,
+        len: usize,
+        excused: impl Fn(&Access) -> bool,
+    ) -> Option<(Access, u32)> {
         for dword in address / 4..(address + len).div_ceil(4) {
             let (start, end) = (address.max(4 * dword), (address + len).min(4 * dword + 4));
             let bytes = ((1 << (end - start)) - 1) << (start % 4);
@@ -136,7 +153,15 @@ impl Races {
             let written = &mut self.dwords[dword].written;
             if access.touch.writes() {
                 *written |= bytes;
-            } else if *written & bytes == 0 && !matches!(access.touch, Touch::Fetch { needs_value: false, .. }) {
+            } else if *written & bytes == 0
+                && !matches!(
+                    access.touch,
+                    Touch::Fetch {
+                        needs_value: false,
+                        ..
+                    }
+                )
+            {
                 self.unwritten.get_or_insert((access, start as u32));
             }
             if let Some(earlier) = self.record(access, dword, bytes, &excused) {
@@ -149,7 +174,11 @@ impl Races {
     /// Lets an atomic in global memory pass on what its wave has waited for.
     pub fn global_atomic(&mut self, access: Access, address: u64) {
         if !self.dwords.is_empty() && self.clocks.len() > 1 {
-            self.synchronize(access, self.dwords.len() + (address / 4 % GLOBAL_CLOCKS) as usize, false);
+            self.synchronize(
+                access,
+                self.dwords.len() + (address / 4 % GLOBAL_CLOCKS) as usize,
+                false,
+            );
         }
     }
 
@@ -163,21 +192,35 @@ impl Races {
                 let agent = agent(access.wave, access.touch);
                 released[agent] = self.issued[agent] + 1;
             }
-        } else if let (Touch::Fetch { acquires: true, .. }, Some(released)) = (access.touch, self.released.get(&word)) {
+        } else if let (Touch::Fetch { acquires: true, .. }, Some(released)) =
+            (access.touch, self.released.get(&word))
+        {
             join(clock, released);
         }
     }
 
     #[inline]
-    fn record(&mut self, access: Access, dword: usize, bytes: u8, excused: &impl Fn(&Access) -> bool) -> Option<Access> {
+    fn record(
+        &mut self,
+        access: Access,
+        dword: usize,
+        bytes: u8,
+        excused: &impl Fn(&Access) -> bool,
+    ) -> Option<Access> {
         let (me, touch) = (agent(access.wave, access.touch), access.touch);
         let clock = &self.clocks[usize::from(access.wave)];
         let (mut previous, mut link) = (0, self.dwords[dword].first);
         while link != 0 {
-            let Record { access: earlier, number, bytes: theirs, next } = self.records[link as usize - 1];
+            let Record {
+                access: earlier,
+                number,
+                bytes: theirs,
+                next,
+            } = self.records[link as usize - 1];
             let them = agent(earlier.wave, earlier.touch);
             let ordered = them == me || number <= clock[them];
-            let conflicts = (touch.writes() || earlier.touch.writes()) && !(touch.is_atomic() && earlier.touch.is_atomic());
+            let conflicts = (touch.writes() || earlier.touch.writes())
+                && !(touch.is_atomic() && earlier.touch.is_atomic());
             if !ordered && conflicts && theirs & bytes != 0 && !excused(&earlier) {
                 return Some(earlier);
             }
@@ -194,7 +237,12 @@ impl Races {
             }
             link = next;
         }
-        let record = Record { access, number: self.issued[me] + 1, bytes, next: self.dwords[dword].first };
+        let record = Record {
+            access,
+            number: self.issued[me] + 1,
+            bytes,
+            next: self.dwords[dword].first,
+        };
         self.dwords[dword].first = self.free.pop().unwrap_or_else(|| {
             self.records.push(record);
             self.records.len() as u32
@@ -205,7 +253,11 @@ impl Races {
 }
 
 /// Each active lane's LDS address in a copy of `dwords` a lane. Three take the room of four.
-pub(crate) fn copy_addresses(base: u32, lanes: u64, dwords: usize) -> impl Iterator<Item = (usize, u32)> {
+pub(crate) fn copy_addresses(
+    base: u32,
+    lanes: u64,
+    dwords: usize,
+) -> impl Iterator<Item = (usize, u32)> {
     let stride = 4 * dwords.next_power_of_two();
     lanes_of(lanes).map(move |lane| (lane, base.wrapping_add((lane * stride) as u32)))
 }

@@ -29,7 +29,13 @@ impl Queue {
     /// The counters that it raises, and whether it finishes in the order of issue.
     fn counters(self, isa: Isa) -> (Counter, bool) {
         // From gfx10 on, stores have a counter of their own, on which nothing here depends.
-        let vector = |returns| if returns || isa.is_gfx9() { Counter::VECTOR } else { Counter::empty() };
+        let vector = |returns| {
+            if returns || isa.is_gfx9() {
+                Counter::VECTOR
+            } else {
+                Counter::empty()
+            }
+        };
         match self {
             Self::Vector { returns } => (vector(returns), true),
             Self::Flat { returns } => (vector(returns) | Counter::LDS, !isa.is_gfx9()),
@@ -42,9 +48,21 @@ impl Queue {
 /// What an instruction delivers when it finishes.
 pub(crate) enum Landing {
     Nothing,
-    Scalars { first: usize, words: Vec<u32> },
-    Vectors { first: usize, lanes: u64, bits: u32, rows: Vec<Row> },
-    Lds { base: u32, lanes: u64, rows: Vec<Row> },
+    Scalars {
+        first: usize,
+        words: Vec<u32>,
+    },
+    Vectors {
+        first: usize,
+        lanes: u64,
+        bits: u32,
+        rows: Vec<Row>,
+    },
+    Lds {
+        base: u32,
+        lanes: u64,
+        rows: Vec<Row>,
+    },
 }
 
 impl Landing {
@@ -52,9 +70,17 @@ impl Landing {
     fn registers(&self) -> (Range<usize>, u8) {
         match *self {
             Self::Scalars { first, ref words } => (first..first + words.len(), WHOLE),
-            Self::Vectors { first, lanes: 1.., bits, ref rows } => {
+            Self::Vectors {
+                first,
+                lanes: 1..,
+                bits,
+                ref rows,
+            } => {
                 let first = reg::VECTORS + first;
-                (first..first + rows.len(), u8::from(bits & 1 != 0) | u8::from(bits >> 31 != 0) << 1)
+                (
+                    first..first + rows.len(),
+                    u8::from(bits & 1 != 0) | u8::from(bits >> 31 != 0) << 1,
+                )
             }
             _ => (0..0, 0),
         }
@@ -81,18 +107,40 @@ pub(crate) struct InFlight {
 
 impl InFlight {
     pub fn new(registers: usize) -> Self {
-        Self { entries: Vec::new(), writers: vec![0; registers] }
+        Self {
+            entries: Vec::new(),
+            writers: vec![0; registers],
+        }
     }
 
     /// Adds an instruction that reached the memory behind the counters `reached`.
-    pub fn push(&mut self, isa: Isa, line: usize, queue: Queue, reached: Counter, result: (Landing, Option<Ticket>)) {
+    pub fn push(
+        &mut self,
+        isa: Isa,
+        line: usize,
+        queue: Queue,
+        reached: Counter,
+        result: (Landing, Option<Ticket>),
+    ) {
         let (counted, in_order) = queue.counters(isa);
         if counted.is_empty() {
             return;
         }
-        let needed = if matches!(queue, Queue::Flat { .. }) { counted & reached } else { counted };
-        self.writers[result.0.registers().0].iter_mut().for_each(|count| *count += 1);
-        self.entries.push(Entry { line, counted, needed, in_order, result: Some(result) });
+        let needed = if matches!(queue, Queue::Flat { .. }) {
+            counted & reached
+        } else {
+            counted
+        };
+        self.writers[result.0.registers().0]
+            .iter_mut()
+            .for_each(|count| *count += 1);
+        self.entries.push(Entry {
+            line,
+            counted,
+            needed,
+            in_order,
+            result: Some(result),
+        });
 
         // A full counter stalls the wave until there is room.
         if self.entries.len() > 15 {
@@ -108,7 +156,12 @@ impl InFlight {
     /// that finish out of order.
     pub fn pass(&mut self, counter: Counter, count: usize) {
         let mut younger = 0;
-        for entry in self.entries.iter_mut().rev().filter(|entry| entry.counted.intersects(counter)) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .rev()
+            .filter(|entry| entry.counted.intersects(counter))
+        {
             if count == 0 || entry.in_order && younger >= count {
                 entry.counted -= counter;
                 entry.needed -= counter;
@@ -119,9 +172,15 @@ impl InFlight {
 
     /// Takes the result of the oldest instruction that has finished.
     pub fn finished(&mut self) -> Option<(Landing, Option<Ticket>)> {
-        let ready = self.entries.iter_mut().filter(|entry| entry.needed.is_empty()).find_map(|entry| entry.result.take());
+        let ready = self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.needed.is_empty())
+            .find_map(|entry| entry.result.take());
         match &ready {
-            Some((landing, _)) => self.writers[landing.registers().0].iter_mut().for_each(|count| *count -= 1),
+            Some((landing, _)) => self.writers[landing.registers().0]
+                .iter_mut()
+                .for_each(|count| *count -= 1),
             None => self.entries.retain(|entry| !entry.counted.is_empty()),
         }
         ready
@@ -133,14 +192,27 @@ impl InFlight {
         if self.entries.is_empty() {
             return None;
         }
-        let busy = op.uses.iter().filter(|used| self.writers[used.registers.clone()].iter().any(|&count| count != 0));
+        let busy = op.uses.iter().filter(|used| {
+            self.writers[used.registers.clone()]
+                .iter()
+                .any(|&count| count != 0)
+        });
         for used in busy {
             for entry in &self.entries {
-                let Some((registers, halves)) = entry.result.as_ref().map(|result| result.0.registers()) else { continue };
+                let Some((registers, halves)) =
+                    entry.result.as_ref().map(|result| result.0.registers())
+                else {
+                    continue;
+                };
                 let first = registers.start.max(used.registers.start);
-                let overlaps = first < registers.end.min(used.registers.end) && halves & used.halves != 0;
+                let overlaps =
+                    first < registers.end.min(used.registers.end) && halves & used.halves != 0;
                 // A later load in the same queue may reuse the register.
-                let queue = if entry.needed == Counter::LDS { Class::DS } else { Class::VMEM };
+                let queue = if entry.needed == Counter::LDS {
+                    Class::DS
+                } else {
+                    Class::VMEM
+                };
                 if overlaps && !(used.writes && entry.in_order && op.class.contains(queue)) {
                     return Some((first, entry.line));
                 }

@@ -82,11 +82,13 @@ impl Image {
             symbols.insert(name, symbol.address());
         }
         static IMAGES: AtomicU64 = AtomicU64::new(0);
-let has_line_table = elf.section_by_name(".debug_line").is_some();
-let listings = Default::default();
+        let has_line_table = elf.section_by_name(".debug_line").is_some();
+        let listings = Default::default();
         Ok((
             Self {
-                id: IMAGES.fetch_add(1, Ordering::Relaxed), file, has_line_table,
+                id: IMAGES.fetch_add(1, Ordering::Relaxed),
+                file,
+                has_line_table,
                 gpu,
                 memory,
                 writable_from,

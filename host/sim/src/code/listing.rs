@@ -23,7 +23,8 @@ struct Line {
 
 impl Listing {
     pub fn new(image: &Image, wave64: bool) -> Result<Self> {
-        let wave64 = (wave64 && image.gpu.starts_with("gfx1")).then(|| "--mattr=+wavefrontsize64".into());
+        let wave64 =
+            (wave64 && image.gpu.starts_with("gfx1")).then(|| "--mattr=+wavefrontsize64".into());
         let output = objdump(image, wave64.as_slice())?;
         let (mut lines, mut start) = (Vec::new(), 0);
         for row in output.split_inclusive('\n') {
@@ -52,21 +53,39 @@ impl Listing {
 
     /// The line at a device address.
     pub fn line_at(&self, address: u64) -> Result<usize> {
-        let found = self.lines.binary_search_by_key(&address.wrapping_sub(Image::BASE), |line| line.address);
-        found.map_err(|_| error!(OutOfBounds, "jumps to {address:#x}, where there is no instruction"))
+        let found = self
+            .lines
+            .binary_search_by_key(&address.wrapping_sub(Image::BASE), |line| line.address);
+        found.map_err(|_| {
+            error!(
+                OutOfBounds,
+                "jumps to {address:#x}, where there is no instruction"
+            )
+        })
     }
 
     #[inline]
     pub fn op(&self, isa: Isa, line: usize) -> Result<&Op> {
-        let slot = self.lines.get(line).ok_or_else(|| error!(OutOfBounds, "runs past the end of the code"))?;
-        slot.op.get_or_init(|| decode(isa, self, line).map(Box::new)).as_deref().map_err(Clone::clone)
+        let slot = self
+            .lines
+            .get(line)
+            .ok_or_else(|| error!(OutOfBounds, "runs past the end of the code"))?;
+        slot.op
+            .get_or_init(|| decode(isa, self, line).map(Box::new))
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     /// The lines of the function that starts at `address`.
     pub fn function(&self, image: &Image, address: u64) -> Range<usize> {
         let end = match image.functions.get(&address) {
             Some(&size) if size > 0 => address.saturating_add(size),
-            _ => image.functions.keys().copied().find(|&next| next > address).unwrap_or(u64::MAX),
+            _ => image
+                .functions
+                .keys()
+                .copied()
+                .find(|&next| next > address)
+                .unwrap_or(u64::MAX),
         };
         let line = |address| self.lines.partition_point(|line| line.address < address);
         line(address)..line(end)
@@ -75,11 +94,29 @@ impl Listing {
     /// A line's text and address, and its place in the source if there is debug information.
     pub fn describe(&self, image: &Image, line: usize) -> String {
         let address = self.address(line);
-        let options = ["--line-numbers".into(), format!("--start-address={address}"), format!("--stop-address={}", address + 4)];
-        let output = image.has_line_table.then(|| objdump(image, &options).ok()).flatten().unwrap_or_default();
-        let is_place = |text: &&str| text.rsplit_once(':').is_some_and(|(_, number)| number.parse::<u32>().is_ok());
-        let source = output.lines().filter_map(|row| row.strip_prefix("; ")).find(is_place);
-        format!("`{}` ({address:#x}{})", self.text(line), source.map(|place| format!(", {place}")).unwrap_or_default())
+        let options = [
+            "--line-numbers".into(),
+            format!("--start-address={address}"),
+            format!("--stop-address={}", address + 4),
+        ];
+        let output = image
+            .has_line_table
+            .then(|| objdump(image, &options).ok())
+            .flatten()
+            .unwrap_or_default();
+        let is_place = |text: &&str| {
+            text.rsplit_once(':')
+                .is_some_and(|(_, number)| number.parse::<u32>().is_ok())
+        };
+        let source = output
+            .lines()
+            .filter_map(|row| row.strip_prefix("; "))
+            .find(is_place);
+        format!(
+            "`{}` ({address:#x}{})",
+            self.text(line),
+            source.map(|place| format!(", {place}")).unwrap_or_default()
+        )
     }
 }
 
@@ -100,18 +137,28 @@ impl Line {
 }
 
 fn objdump(image: &Image, options: &[String]) -> Result<String> {
-    let toolchain = wavekit_build::Toolchain::find().map_err(|e| error!(Toolchain, "the simulator needs llvm-objdump: {e}"))?;
+    let toolchain = wavekit_build::Toolchain::find()
+        .map_err(|e| error!(Toolchain, "the simulator needs llvm-objdump: {e}"))?;
     let tool = toolchain.llvm_tool("llvm-objdump");
     let run = || {
         let file = tempfile::NamedTempFile::new()?;
         std::fs::write(&file, &image.file)?;
         let mut command = Command::new(&tool);
-        command.args(["--disassemble", "--disassemble-zeroes", &format!("--mcpu={}", image.gpu)]);
+        command.args([
+            "--disassemble",
+            "--disassemble-zeroes",
+            &format!("--mcpu={}", image.gpu),
+        ]);
         command.args(options).arg(file.path()).output()
     };
     let output = run().map_err(|e| error!(Toolchain, "cannot run {}: {e}", tool.display()))?;
     if !output.status.success() {
-        bail!(Toolchain, "{} failed: {}", tool.display(), String::from_utf8_lossy(&output.stderr).trim());
+        bail!(
+            Toolchain,
+            "{} failed: {}",
+            tool.display(),
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -5,8 +5,8 @@ mod kernel;
 mod listing;
 
 pub(crate) use image::Image;
-pub(crate) use listing::Listing;
 pub use kernel::{Kernel, Param, ParamKind};
+pub(crate) use listing::Listing;
 
 use crate::error::{Result, error};
 use std::path::Path;

@@ -15,7 +15,9 @@ use std::ops::Range;
 pub(crate) type Run = Box<dyn Fn(&mut Machine<'_>) -> Result<()> + Send + Sync>;
 
 /// Boxes a closure as a [`Run`].
-pub(crate) fn run(f: impl Fn(&mut Machine<'_>) -> Result<()> + Send + Sync + 'static) -> Result<Run> {
+pub(crate) fn run(
+    f: impl Fn(&mut Machine<'_>) -> Result<()> + Send + Sync + 'static,
+) -> Result<Run> {
     Ok(Box::new(f))
 }
 
@@ -123,10 +125,22 @@ pub(crate) fn decode(isa: Isa, listing: &Listing, line: usize) -> Result<Op> {
     decoder.start(listing.text(line));
     let run = crate::ops::decode(&mut decoder)?;
     decoder.finish()?;
-    let Decoder { class, uses, latency, .. } = decoder;
+    let Decoder {
+        class,
+        uses,
+        latency,
+        ..
+    } = decoder;
     let end = uses.iter().map(|u| u.registers.end).max().unwrap_or(0);
     let hazards = hazards::rules(isa, class, &uses);
-    Ok(Op { run, class, uses, hazards, vgprs: end.saturating_sub(reg::VECTORS), latency })
+    Ok(Op {
+        run,
+        class,
+        uses,
+        hazards,
+        vgprs: end.saturating_sub(reg::VECTORS),
+        latency,
+    })
 }
 
 impl<'a> Decoder<'a> {
@@ -140,17 +154,26 @@ impl<'a> Decoder<'a> {
     /// Refuses any modifier that was not taken.
     pub fn finish(&self) -> Result<()> {
         match self.modifiers.first() {
-            Some(modifier) => bail!(Unsupported, "the simulator does not know the modifier `{modifier}` here"),
+            Some(modifier) => bail!(
+                Unsupported,
+                "the simulator does not know the modifier `{modifier}` here"
+            ),
             None => Ok(()),
         }
     }
 
     pub fn unknown(&self) -> Error {
-        error!(Unsupported, "the simulator does not know the opcode `{}`", self.mnemonic)
+        error!(
+            Unsupported,
+            "the simulator does not know the opcode `{}`", self.mnemonic
+        )
     }
 
     pub fn bad_operands(&self) -> Error {
-        error!(Unsupported, "the simulator does not know this form of `{}`", self.mnemonic)
+        error!(
+            Unsupported,
+            "the simulator does not know this form of `{}`", self.mnemonic
+        )
     }
 
     /// The low 16 bits of the encoding: an immediate that the text spells symbolically.
@@ -160,7 +183,10 @@ impl<'a> Decoder<'a> {
 
     /// Exactly `N` operands.
     pub fn exactly<const N: usize>(&self) -> Result<[&'a str; N]> {
-        self.operands.as_slice().try_into().map_err(|_| self.bad_operands())
+        self.operands
+            .as_slice()
+            .try_into()
+            .map_err(|_| self.bad_operands())
     }
 
     /// Takes the modifier `name`, and says whether it was there.
@@ -178,37 +204,68 @@ impl<'a> Decoder<'a> {
 
     /// Takes the modifier `name:number`.
     pub fn number(&mut self, name: &str) -> Result<Option<i64>> {
-        self.value(name).map(|text| integer(text).ok_or_else(|| self.bad_operands())).transpose()
+        self.value(name)
+            .map(|text| integer(text).ok_or_else(|| self.bad_operands()))
+            .transpose()
     }
 
     /// Takes the modifier `name:[a,b,..]`; without it the list is empty.
     pub fn list(&mut self, name: &str) -> Result<Vec<usize>> {
-        let items = self.value(name).into_iter().flat_map(|text| text.trim_matches(['[', ']']).split(','));
-        items.map(|item| item.parse().map_err(|_| self.bad_operands())).collect()
+        let items = self
+            .value(name)
+            .into_iter()
+            .flat_map(|text| text.trim_matches(['[', ']']).split(','));
+        items
+            .map(|item| item.parse().map_err(|_| self.bad_operands()))
+            .collect()
     }
 
     pub fn note_scalars(&mut self, first: usize, count: usize, writes: bool) {
-        self.uses.push(Use { registers: first..first + count, halves: WHOLE, writes });
+        self.uses.push(Use {
+            registers: first..first + count,
+            halves: WHOLE,
+            writes,
+        });
     }
 
     pub fn note_vectors(&mut self, first: usize, count: usize, halves: u8, writes: bool) {
         let registers = reg::VECTORS + first..reg::VECTORS + first + count;
-        match self.uses.iter_mut().find(|u| u.registers == registers && u.writes == writes) {
+        match self
+            .uses
+            .iter_mut()
+            .find(|u| u.registers == registers && u.writes == writes)
+        {
             Some(known) => known.halves |= halves,
-            None => self.uses.push(Use { registers, halves, writes }),
+            None => self.uses.push(Use {
+                registers,
+                halves,
+                writes,
+            }),
         }
     }
 
     /// An operand that has no modifier and names no half.
     pub fn location(&self, text: &str) -> Result<Location> {
         match Operand::parse(text)? {
-            Operand { location, high_half: None, negate: false, absolute: false, sign_extend: false } => Ok(location),
+            Operand {
+                location,
+                high_half: None,
+                negate: false,
+                absolute: false,
+                sign_extend: false,
+            } => Ok(location),
             _ => Err(self.bad_operands()),
         }
     }
 
     /// The first of exactly `count` vector registers, of which `halves` are used.
-    pub fn vector_halves(&mut self, text: &str, count: usize, halves: u8, writes: bool) -> Result<usize> {
+    pub fn vector_halves(
+        &mut self,
+        text: &str,
+        count: usize,
+        halves: u8,
+        writes: bool,
+    ) -> Result<usize> {
         match self.location(text)? {
             Location::Vector(first, n) if n == count => {
                 self.note_vectors(first, count, halves, writes);
@@ -243,7 +300,11 @@ impl<'a> Decoder<'a> {
         let bits = match self.location(text)? {
             Location::Scalar(first, _) => {
                 self.note_scalars(first, 1 + usize::from(wide), false);
-                return Ok(if wide { Scalar::Pair(first) } else { Scalar::Register(first) });
+                return Ok(if wide {
+                    Scalar::Pair(first)
+                } else {
+                    Scalar::Register(first)
+                });
             }
             Location::Vector(..) => return Err(self.bad_operands()),
             Location::Integer(value) => value as u64,
@@ -252,6 +313,10 @@ impl<'a> Decoder<'a> {
             Location::Float(value) => (value as f32).to_bits().into(),
             Location::Nothing => 0,
         };
-        Ok(Scalar::Constant(if wide { bits } else { bits & 0xffff_ffff }))
+        Ok(Scalar::Constant(if wide {
+            bits
+        } else {
+            bits & 0xffff_ffff
+        }))
     }
 }

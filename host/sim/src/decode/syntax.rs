@@ -39,7 +39,12 @@ pub(super) fn split(text: &str) -> (Vec<&str>, Vec<&str>) {
             ']' | ')' => depth -= 1,
             ' ' | ',' if depth == 0 => {
                 if at > start {
-                    if after_comma { &mut operands } else { &mut modifiers }.push(&text[start..at]);
+                    if after_comma {
+                        &mut operands
+                    } else {
+                        &mut modifiers
+                    }
+                    .push(&text[start..at]);
                     after_comma = false;
                 }
                 after_comma |= c == ',';
@@ -52,7 +57,9 @@ pub(super) fn split(text: &str) -> (Vec<&str>, Vec<&str>) {
 }
 
 pub(crate) fn integer(text: &str) -> Option<i64> {
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let (sign, digits) = text
+        .strip_prefix('-')
+        .map_or((1, text), |digits| (-1, digits));
     let value = match digits.strip_prefix("0x") {
         Some(hex) => u64::from_str_radix(hex, 16).ok()?,
         None => digits.parse().ok()?,
@@ -62,27 +69,50 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
 
 /// The `x` of `name(x)`.
 pub(crate) fn call<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    text.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')
+    text.strip_prefix(name)?
+        .strip_prefix('(')?
+        .strip_suffix(')')
 }
 
 impl Operand {
     pub fn at(location: Location) -> Self {
-        Self { location, high_half: None, negate: false, absolute: false, sign_extend: false }
+        Self {
+            location,
+            high_half: None,
+            negate: false,
+            absolute: false,
+            sign_extend: false,
+        }
     }
 
     pub fn parse(text: &str) -> Result<Self> {
         if let Some(location) = location(text) {
             Ok(Self::at(location))
         } else if let Some(inner) = call(text, "neg").or(text.strip_prefix('-')) {
-            Ok(Self { negate: true, ..Self::parse(inner)? })
+            Ok(Self {
+                negate: true,
+                ..Self::parse(inner)?
+            })
         } else if let Some(inner) = text.strip_prefix('|').and_then(|t| t.strip_suffix('|')) {
-            Ok(Self { absolute: true, ..Self::parse(inner)? })
+            Ok(Self {
+                absolute: true,
+                ..Self::parse(inner)?
+            })
         } else if let Some(inner) = call(text, "sext") {
-            Ok(Self { sign_extend: true, ..Self::parse(inner)? })
+            Ok(Self {
+                sign_extend: true,
+                ..Self::parse(inner)?
+            })
         } else if let Some((inner, half @ ("l" | "h"))) = text.rsplit_once('.') {
-            Ok(Self { high_half: Some(half == "h"), ..Self::parse(inner)? })
+            Ok(Self {
+                high_half: Some(half == "h"),
+                ..Self::parse(inner)?
+            })
         } else {
-            Err(error!(Unsupported, "the simulator does not know the operand `{text}`"))
+            Err(error!(
+                Unsupported,
+                "the simulator does not know the operand `{text}`"
+            ))
         }
     }
 }
@@ -118,7 +148,9 @@ fn constant(text: &str) -> Option<Location> {
     }
     match text {
         // 1/2π, whose bits in the hardware differ from the nearest double's.
-        _ if text.starts_with("0.159154") => Some(Location::Float(f64::from_bits(0x3fc4_5f30_6dc9_c882))),
+        _ if text.starts_with("0.159154") => {
+            Some(Location::Float(f64::from_bits(0x3fc4_5f30_6dc9_c882)))
+        }
         _ if text.contains('.') => text.parse().ok().map(Location::Float),
         _ => None,
     }
@@ -128,7 +160,10 @@ fn registers(text: &str) -> Option<Location> {
     let (file, numbers) = text.split_at(text.find(|c: char| !c.is_ascii_lowercase())?);
     let numbers = numbers.trim_matches(['[', ']']);
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
-    let (first, last) = (usize::from(first.parse::<u8>().ok()?), usize::from(last.parse::<u8>().ok()?));
+    let (first, last) = (
+        usize::from(first.parse::<u8>().ok()?),
+        usize::from(last.parse::<u8>().ok()?),
+    );
     let count = last.checked_sub(first)? + 1;
     match file {
         "v" => Some(Location::Vector(first, count)),

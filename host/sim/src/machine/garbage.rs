@@ -9,7 +9,9 @@ const MAX_WORDS: usize = 40 << 10;
 /// Random words, of which each request takes a seeded window. That costs only a copy.
 static POOL: LazyLock<Vec<u32>> = LazyLock::new(|| {
     let mut random = fastrand::Rng::with_seed(1);
-    std::iter::repeat_with(|| random.u32(..)).take(2 * MAX_WORDS).collect()
+    std::iter::repeat_with(|| random.u32(..))
+        .take(2 * MAX_WORDS)
+        .collect()
 });
 
 pub(crate) struct Garbage(fastrand::Rng);

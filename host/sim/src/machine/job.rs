@@ -35,21 +35,50 @@ impl<'a> Job<'a> {
         let (name, isa) = (kernel.name(), Isa::new(dispatch.gpu, kernel.wave_size())?);
         let (threads, most) = (shape.iter().product::<u32>(), kernel.max_workgroup_size());
         if threads > most {
-            bail!(BadLaunch, "kernel `{name}` was compiled for at most {most} threads in a workgroup, not {threads}");
+            bail!(
+                BadLaunch,
+                "kernel `{name}` was compiled for at most {most} threads in a workgroup, not {threads}"
+            );
         }
-        if let Some(required) = kernel.required_workgroup_size().filter(|&required| required != shape) {
-            bail!(BadLaunch, "kernel `{name}` needs workgroups of {required:?} threads, not {shape:?}");
+        if let Some(required) = kernel
+            .required_workgroup_size()
+            .filter(|&required| required != shape)
+        {
+            bail!(
+                BadLaunch,
+                "kernel `{name}` needs workgroups of {required:?} threads, not {shape:?}"
+            );
         }
-        let (lds_bytes, limit) = (u64::from(kernel.lds_bytes()) + u64::from(dispatch.dynamic_lds), isa.max_lds_bytes());
+        let (lds_bytes, limit) = (
+            u64::from(kernel.lds_bytes()) + u64::from(dispatch.dynamic_lds),
+            isa.max_lds_bytes(),
+        );
         if lds_bytes > limit {
-            bail!(BadLaunch, "kernel `{name}` would have {lds_bytes} bytes of LDS, but {} has {limit}; ask for less", dispatch.gpu);
+            bail!(
+                BadLaunch,
+                "kernel `{name}` would have {lds_bytes} bytes of LDS, but {} has {limit}; ask for less",
+                dispatch.gpu
+            );
         }
         let listing = kernel.image.listing(kernel.wave_size())?;
         let Ok(entry) = listing.line_at(Image::BASE.wrapping_add(kernel.entry)) else {
-            bail!(BadObject, "the descriptor of kernel `{name}` points at no instruction; build it again");
+            bail!(
+                BadObject,
+                "the descriptor of kernel `{name}` points at no instruction; build it again"
+            );
         };
-        let stack_bytes = kernel.scratch_bytes() as usize + usize::from(kernel.has_dynamic_stack()) * DYNAMIC_STACK_BYTES;
-        Ok(Self { launch, listing, isa, dispatch, threads: threads as usize, lds_bytes: lds_bytes as usize, stack_bytes, entry })
+        let stack_bytes = kernel.scratch_bytes() as usize
+            + usize::from(kernel.has_dynamic_stack()) * DYNAMIC_STACK_BYTES;
+        Ok(Self {
+            launch,
+            listing,
+            isa,
+            dispatch,
+            threads: threads as usize,
+            lds_bytes: lds_bytes as usize,
+            stack_bytes,
+            entry,
+        })
     }
 
     pub fn waves_in_group(&self) -> usize {
@@ -64,17 +93,36 @@ impl<'a> Job<'a> {
     /// Says where an error happened.
     pub fn locate(&self, error: Error, group: &Group, wave: u8, line: usize) -> Error {
         let (name, gpu, id) = (self.dispatch.kernel.name(), self.dispatch.gpu, group.id);
-        error.after(&format!("kernel `{name}` on {gpu}, workgroup {id:?}, wave {wave}, at {}: ", self.site(line)))
+        error.after(&format!(
+            "kernel `{name}` on {gpu}, workgroup {id:?}, wave {wave}, at {}: ",
+            self.site(line)
+        ))
     }
 
     /// The HSA dispatch packet, then the arguments, the hidden ones included.
     pub fn packet(&self) -> Vec<u8> {
-        let Dispatch { kernel, groups, threads, dynamic_lds, ref kernarg, .. } = self.dispatch;
-        let end = kernel.hidden.last().map_or(0, |(_, param)| param.offset + param.size).max(kernarg.len());
+        let Dispatch {
+            kernel,
+            groups,
+            threads,
+            dynamic_lds,
+            ref kernarg,
+            ..
+        } = self.dispatch;
+        let end = kernel
+            .hidden
+            .last()
+            .map_or(0, |(_, param)| param.offset + param.size)
+            .max(kernarg.len());
         // Scalar loads fetch whole blocks, so there is room after the last argument.
         let mut bytes = vec![0; PACKET_BYTES + end + 64];
-        let mut put = |at: usize, size: usize, value: u64| bytes[at..][..size.min(8)].copy_from_slice(&value.to_le_bytes()[..size.min(8)]);
-        let dimensions = 1 + (0..3).rfind(|&axis| groups[axis] * threads[axis] > 1).unwrap_or(0) as u64;
+        let mut put = |at: usize, size: usize, value: u64| {
+            bytes[at..][..size.min(8)].copy_from_slice(&value.to_le_bytes()[..size.min(8)])
+        };
+        let dimensions = 1
+            + (0..3)
+                .rfind(|&axis| groups[axis] * threads[axis] > 1)
+                .unwrap_or(0) as u64;
         put(2, 2, dimensions);
         for axis in 0..3 {
             put(4 + 2 * axis, 2, threads[axis].into());
@@ -103,14 +151,22 @@ impl<'a> Job<'a> {
 
     /// The workgroup of this flat index, ready to run.
     pub fn start_group(&self, index: u128, garbage: &mut Garbage) -> (Group, Vec<Wave>) {
-        let (id, count) = (unflatten(index, self.dispatch.groups), self.waves_in_group());
+        let (id, count) = (
+            unflatten(index, self.dispatch.groups),
+            self.waves_in_group(),
+        );
         let group = Group {
             id,
             lds: garbage.bytes(self.lds_bytes).to_vec(),
             races: Races::new(self.lds_bytes, count),
             barrier: Barrier::new(count),
         };
-        (group, (0..count).map(|wave| self.start_wave(id, wave, garbage)).collect())
+        (
+            group,
+            (0..count)
+                .map(|wave| self.start_wave(id, wave, garbage))
+                .collect(),
+        )
     }
 
     fn start_wave(&self, group: [u32; 3], id: usize, garbage: &mut Garbage) -> Wave {
@@ -154,17 +210,30 @@ impl<'a> Job<'a> {
             &[low, high],
             &[self.stack_bytes as u32],
         ];
-        let asked = user_values.iter().enumerate().filter(|(bit, _)| user >> bit & 1 != 0);
-        wave.s.iter_mut().zip(asked.flat_map(|(_, values)| *values)).for_each(|(to, &value)| *to = value);
+        let asked = user_values
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| user >> bit & 1 != 0);
+        wave.s
+            .iter_mut()
+            .zip(asked.flat_map(|(_, values)| *values))
+            .for_each(|(to, &value)| *to = value);
 
         let id = u32::from(wave.id);
-        let info = u32::from(id == 0) << 31 | if self.isa.is_gfx9() { 0 } else { id << 20 } | self.waves_in_group() as u32;
+        let info = u32::from(id == 0) << 31
+            | if self.isa.is_gfx9() { 0 } else { id << 20 }
+            | self.waves_in_group() as u32;
         if self.isa.is_gfx12() {
             wave.s[reg::TTMP + 7..][..3].copy_from_slice(&[z << 16 | y & 0xffff, id << 25, x]);
         }
         // The last is the wave's offset in scratch memory.
-        let asked = [(7, x), (8, y), (9, z), (10, info), (0, 0)].into_iter().filter(|(bit, _)| system >> bit & 1 != 0);
-        wave.s[system as usize >> 1 & 31..].iter_mut().zip(asked).for_each(|(to, (_, value))| *to = value);
+        let asked = [(7, x), (8, y), (9, z), (10, info), (0, 0)]
+            .into_iter()
+            .filter(|(bit, _)| system >> bit & 1 != 0);
+        wave.s[system as usize >> 1 & 31..]
+            .iter_mut()
+            .zip(asked)
+            .for_each(|(to, (_, value))| *to = value);
     }
 }
 

@@ -35,7 +35,9 @@ pub(crate) struct Memory<'a> {
 }
 
 fn within(bytes: &[u8], base: u64, address: u64, len: usize) -> Option<&[u8]> {
-    bytes.get(usize::try_from(address.checked_sub(base)?).ok()?..)?.get(..len)
+    bytes
+        .get(usize::try_from(address.checked_sub(base)?).ok()?..)?
+        .get(..len)
 }
 
 impl Memory<'_> {
@@ -47,7 +49,14 @@ impl Memory<'_> {
     fn bytes(&self, address: u64, len: usize) -> Option<&[u8]> {
         self.device.bytes(address, len).or_else(|| {
             within(self.packet, PACKET, address, len)
-                .or_else(|| within(self.device.variables.get(&self.image.id)?, self.variables_base(), address, len))
+                .or_else(|| {
+                    within(
+                        self.device.variables.get(&self.image.id)?,
+                        self.variables_base(),
+                        address,
+                        len,
+                    )
+                })
                 .or_else(|| within(&self.image.memory, Image::BASE, address, len))
         })
     }
@@ -55,7 +64,10 @@ impl Memory<'_> {
     #[inline]
     pub fn read(&self, address: u64, to: &mut [u8]) -> Result<()> {
         let len = to.len();
-        to.copy_from_slice(self.bytes(address, len).ok_or_else(|| self.fault("reads", address, len))?);
+        to.copy_from_slice(
+            self.bytes(address, len)
+                .ok_or_else(|| self.fault("reads", address, len))?,
+        );
         Ok(())
     }
 
@@ -64,7 +76,9 @@ impl Memory<'_> {
     pub fn read_widened(&self, address: u64, to: &mut [u8]) -> Result<()> {
         let size = to.len();
         let least = if size == 4 { 1 } else { size / 2 + 1 };
-        let fitting = (least..=size).rev().find(|&len| self.bytes(address, len).is_some());
+        let fitting = (least..=size)
+            .rev()
+            .find(|&len| self.bytes(address, len).is_some());
         match fitting {
             _ if size == 0 => Ok(()),
             Some(len) if address.is_multiple_of(size as u64) => {
@@ -81,24 +95,40 @@ impl Memory<'_> {
             to.copy_from_slice(from);
             return Ok(());
         }
-        let (initial, base) = (&self.image.memory[self.image.writable_from..], self.variables_base());
+        let (initial, base) = (
+            &self.image.memory[self.image.writable_from..],
+            self.variables_base(),
+        );
         if within(initial, base, address, from.len()).is_none() {
             return Err(self.fault("writes", address, from.len()));
         }
-        let variables = self.device.variables.entry(self.image.id).or_insert_with(|| initial.to_vec());
+        let variables = self
+            .device
+            .variables
+            .entry(self.image.id)
+            .or_insert_with(|| initial.to_vec());
         variables[(address - base) as usize..][..from.len()].copy_from_slice(from);
         Ok(())
     }
 
     #[cold]
     fn fault(&self, verb: &str, address: u64, len: usize) -> Error {
-        let nearest = self.device.buffers().enumerate().find(|(_, buffer)| buffer.address().abs_diff(address) <= 1 << 32);
+        let nearest = self
+            .device
+            .buffers()
+            .enumerate()
+            .find(|(_, buffer)| buffer.address().abs_diff(address) <= 1 << 32);
         let place = match nearest {
             Some((index, buffer)) => {
                 let offset = address.wrapping_sub(buffer.address()) as i64;
-                format!("offset {offset} of buffer {index}, which has {} bytes", buffer.len())
+                format!(
+                    "offset {offset} of buffer {index}, which has {} bytes",
+                    buffer.len()
+                )
             }
-            None if self.bytes(address, len).is_some() => format!("{address:#x}, which is read-only"),
+            None if self.bytes(address, len).is_some() => {
+                format!("{address:#x}, which is read-only")
+            }
             None => format!("{address:#x}, which is in no buffer"),
         };
         error!(OutOfBounds, "{verb} {len} bytes at {place}")

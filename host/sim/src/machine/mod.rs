@@ -64,22 +64,47 @@ impl Machine<'_> {
         self.wave.next = line + 1;
         let op = op?;
         if op.vgprs > self.wave.v.len() {
-            bail!(OutOfBounds, "the kernel's descriptor allots only {} vector registers", self.wave.v.len());
+            bail!(
+                OutOfBounds,
+                "the kernel's descriptor allots only {} vector registers",
+                self.wave.v.len()
+            );
         }
         if job.launch.checks(Check::MissingWait)
             && let Some((register, load)) = self.wave.in_flight.blocker(op)
         {
-            bail!(MissingWait, "{} is used before the wave waits for its load at {}", reg::name(register), job.site(load));
+            bail!(
+                MissingWait,
+                "{} is used before the wave waits for its load at {}",
+                reg::name(register),
+                job.site(load)
+            );
         }
         if job.launch.checks(Check::Hazard)
-            && let Some(Hazard { register, producer_line, needed, found }) = self.wave.history.step(op, line)
+            && let Some(Hazard {
+                register,
+                producer_line,
+                needed,
+                found,
+            }) = self.wave.history.step(op, line)
         {
             let (name, site) = (reg::name(register), job.site(producer_line));
-            let unit = if job.isa.is_gfx9() { "wait states (`s_nop`)" } else { "vector ALU instructions" };
-            bail!(Hazard, "{needed} {unit} must separate this from the write of {name} at {site}, but {found} do");
+            let unit = if job.isa.is_gfx9() {
+                "wait states (`s_nop`)"
+            } else {
+                "vector ALU instructions"
+            };
+            bail!(
+                Hazard,
+                "{needed} {unit} must separate this from the write of {name} at {site}, but {found} do"
+            );
         }
         let counts = &mut self.wave.counts;
-        *if op.class.contains(Class::PADDING) { &mut counts.padding } else { &mut counts.instructions } += 1;
+        *if op.class.contains(Class::PADDING) {
+            &mut counts.padding
+        } else {
+            &mut counts.instructions
+        } += 1;
         (op.run)(self)
     }
 }

@@ -26,15 +26,23 @@ pub(crate) fn run(device: &mut Device, launch: &Launch<'_>) -> Result<Report> {
     let job = Job::new(launch)?;
     let packet = job.packet();
     let (mut random, mut garbage) = (Rng::with_seed(launch.seed), Garbage::new(launch.seed));
-    let mut order = shuffled(job.dispatch.groups.iter().map(|&n| u128::from(n)).product(), &mut random);
-    let room = RESIDENT_GROUPS[random.u32(..4) as usize].min(MAX_RESIDENT_WAVES / job.waves_in_group());
+    let mut order = shuffled(
+        job.dispatch.groups.iter().map(|&n| u128::from(n)).product(),
+        &mut random,
+    );
+    let room =
+        RESIDENT_GROUPS[random.u32(..4) as usize].min(MAX_RESIDENT_WAVES / job.waves_in_group());
     let mut residents = Vec::new();
     let mut lanes: [Lanes; 2] = Default::default();
     let (mut report, mut steps) = (Report::default(), 0);
     loop {
         for index in order.by_ref().take(room - residents.len()) {
             let (group, waves) = job.start_group(index, &mut garbage);
-            residents.push(Resident { group, waves, slowness: 1 << random.u32(..6).saturating_sub(2) });
+            residents.push(Resident {
+                group,
+                waves,
+                slowness: 1 << random.u32(..6).saturating_sub(2),
+            });
         }
         if residents.is_empty() {
             return Ok(report);
@@ -42,24 +50,51 @@ pub(crate) fn run(device: &mut Device, launch: &Launch<'_>) -> Result<Report> {
         // When none has finished for long, favour the oldest, so that many long workgroups do not
         // look like a hang.
         let hurry = steps > launch.step_budget / 16 && random.u32(..8) != 0;
-        let chosen = if hurry { 0 } else { random.u32(..residents.len() as u32) as usize };
-        let Resident { group, waves, slowness } = &mut residents[chosen];
+        let chosen = if hurry {
+            0
+        } else {
+            random.u32(..residents.len() as u32) as usize
+        };
+        let Resident {
+            group,
+            waves,
+            slowness,
+        } = &mut residents[chosen];
         if !hurry && random.u32(..*slowness) != 0 {
             continue;
         }
         let Some(index) = pick(waves, group, &mut random) else {
-            let stuck = error!(Hang, "deadlock: every wave of the workgroup waits at a barrier that cannot open");
+            let stuck = error!(
+                Hang,
+                "deadlock: every wave of the workgroup waits at a barrier that cannot open"
+            );
             return Err(blame(&job, group, &waves[0], stuck));
         };
         let wave = &mut waves[index];
         if let State::Dozing(turns) = wave.state {
-            wave.state = if turns == 0 { State::Running } else { State::Dozing(turns - 1) };
+            wave.state = if turns == 0 {
+                State::Running
+            } else {
+                State::Dozing(turns - 1)
+            };
             continue;
         }
 
-        let memory = Memory { device, image: &launch.kernel.image, packet: &packet };
+        let memory = Memory {
+            device,
+            image: &launch.kernel.image,
+            packet: &packet,
+        };
         let (lanes, garbage) = (&mut lanes, &mut garbage);
-        let mut machine = Machine { job: &job, wave, group, memory, lanes, garbage, reached: Counter::empty() };
+        let mut machine = Machine {
+            job: &job,
+            wave,
+            group,
+            memory,
+            lanes,
+            garbage,
+            reached: Counter::empty(),
+        };
         if machine.wave.state != State::Running {
             machine.leave_barrier();
         }
@@ -68,7 +103,10 @@ pub(crate) fn run(device: &mut Device, launch: &Launch<'_>) -> Result<Report> {
         steps += turn.map_err(|error| blame(&job, group, wave, error))?;
         if steps > launch.step_budget {
             let budget = launch.step_budget;
-            let spent = error!(Hang, "no workgroup finished in {budget} instructions; if the kernel needs more, raise `Launch::step_budget`");
+            let spent = error!(
+                Hang,
+                "no workgroup finished in {budget} instructions; if the kernel needs more, raise `Launch::step_budget`"
+            );
             return Err(blame(&job, group, wave, spent));
         }
         if wave.state == State::Ended {
@@ -85,19 +123,29 @@ pub(crate) fn run(device: &mut Device, launch: &Launch<'_>) -> Result<Report> {
 /// A wave that is not held by the barrier.
 fn pick(waves: &[Wave], group: &Group, random: &mut Rng) -> Option<usize> {
     let first = random.u32(..waves.len() as u32) as usize;
-    (first..waves.len()).chain(0..first).find(|&index| waves[index].state != State::AtBarrier(group.barrier.opened))
+    (first..waves.len())
+        .chain(0..first)
+        .find(|&index| waves[index].state != State::AtBarrier(group.barrier.opened))
 }
 
 /// Places a wave's error. A fault after a read of garbage is put down to that read.
 fn blame(job: &Job<'_>, group: &Group, wave: &Wave, error: Error) -> Error {
     use crate::ErrorKind::{Hang, OutOfBounds, Trap};
-    let cause = matches!(error.kind(), Hang | OutOfBounds | Trap).then(|| unwritten(job, group)).flatten();
+    let cause = matches!(error.kind(), Hang | OutOfBounds | Trap)
+        .then(|| unwritten(job, group))
+        .flatten();
     cause.unwrap_or_else(|| job.locate(error, group, wave.id, wave.line))
 }
 
 fn unwritten(job: &Job<'_>, group: &Group) -> Option<Error> {
-    let (access, address) = group.races.unwritten.filter(|_| job.launch.checks(Check::UnwrittenLds))?;
-    let error = error!(UnwrittenLds, "reads LDS byte {address}, which nobody has written");
+    let (access, address) = group
+        .races
+        .unwritten
+        .filter(|_| job.launch.checks(Check::UnwrittenLds))?;
+    let error = error!(
+        UnwrittenLds,
+        "reads LDS byte {address}, which nobody has written"
+    );
     Some(job.locate(error, group, access.wave, access.line as usize))
 }
 

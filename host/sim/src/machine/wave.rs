@@ -157,7 +157,9 @@ impl Wave {
     /// its count of instructions says little about the schedule.
     pub fn note_poll(&mut self, address: Address, word: u32) {
         let load = Some((self.line, address, word));
-        if !matches!(address, Address::Private(_)) && std::mem::replace(&mut self.last_load, load) == load {
+        if !matches!(address, Address::Private(_))
+            && std::mem::replace(&mut self.last_load, load) == load
+        {
             self.doze();
         }
     }

@@ -11,7 +11,12 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Option<Result<Run>> {
     let immediate = u32::from(d.immediate());
     Some(match name {
         "endpgm" => run(|m| m.end()),
-        "trap" => run(|_| bail!(Trap, "the kernel trapped: a panic, a failed assertion, or a launch with the wrong workgroup size")),
+        "trap" => run(|_| {
+            bail!(
+                Trap,
+                "the kernel trapped: a panic, a failed assertion, or a launch with the wrong workgroup size"
+            )
+        }),
         "branch" => branch(d, |_| true),
         "cbranch_scc0" => branch(d, |w| w.s[reg::SCC] == 0),
         "cbranch_scc1" => branch(d, |w| w.s[reg::SCC] != 0),
@@ -26,21 +31,46 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Option<Result<Run>> {
         "sleep" | "sleep_var" => run_on_wave(Wave::doze),
 
         "nop" => padding(d, run_on_wave(move |w| w.history.idle(immediate & 15))),
-        "delay_alu" | "clause" | "inst_prefetch" | "set_inst_prefetch_distance" => padding(d, run_on_wave(|_| {})),
+        "delay_alu" | "clause" | "inst_prefetch" | "set_inst_prefetch_distance" => {
+            padding(d, run_on_wave(|_| {}))
+        }
         "waitcnt_depctr" | "wait_alu" => {
             let drains_valu = immediate >> 12 == 0;
-            padding(d, run_on_wave(move |w| if drains_valu { w.history.drain() }))
+            padding(
+                d,
+                run_on_wave(move |w| {
+                    if drains_valu {
+                        w.history.drain()
+                    }
+                }),
+            )
         }
         _ if name.starts_with("wait") => wait(d, name),
         // Hints, and caches that the simulator does not have.
-        "setprio" | "wakeup" | "icache_inv" | "dcache_inv" | "dcache_inv_vol" | "dcache_wb" | "dcache_wb_vol" | "gl1_inv"
-        | "incperflevel" | "decperflevel" | "prefetch_data" | "prefetch_inst" | "prefetch_data_pc_rel"
-        | "prefetch_inst_pc_rel" | "buffer_prefetch_data" => run_on_wave(|_| {}),
-        "sendmsg" if d.operands == ["sendmsg(MSG_DEALLOC_VGPRS)"] => padding(d, run_on_wave(|_| {})),
+        "setprio"
+        | "wakeup"
+        | "icache_inv"
+        | "dcache_inv"
+        | "dcache_inv_vol"
+        | "dcache_wb"
+        | "dcache_wb_vol"
+        | "gl1_inv"
+        | "incperflevel"
+        | "decperflevel"
+        | "prefetch_data"
+        | "prefetch_inst"
+        | "prefetch_data_pc_rel"
+        | "prefetch_inst_pc_rel"
+        | "buffer_prefetch_data" => run_on_wave(|_| {}),
+        "sendmsg" if d.operands == ["sendmsg(MSG_DEALLOC_VGPRS)"] => {
+            padding(d, run_on_wave(|_| {}))
+        }
 
         "round_mode" => run(move |m| set_mode(m, 0, 4, immediate)),
         "denorm_mode" => run(move |m| set_mode(m, 4, 4, immediate)),
-        "setreg_b32" | "setreg_imm32_b32" | "getreg_b32" => hardware_register(d, name == "getreg_b32"),
+        "setreg_b32" | "setreg_imm32_b32" | "getreg_b32" => {
+            hardware_register(d, name == "getreg_b32")
+        }
         "set_gpr_idx_on" | "set_gpr_idx_idx" => index_on(d, name == "set_gpr_idx_on"),
         "set_gpr_idx_off" => run_on_wave(|w| w.indexed = 0),
         _ => return None,
@@ -55,7 +85,8 @@ fn padding(d: &mut Decoder<'_>, run: Result<Run>) -> Result<Run> {
 
 /// The address that a branch's immediate points to.
 fn relative_target(d: &Decoder<'_>) -> u64 {
-    (Image::BASE + d.listing.address(d.line) + 4).wrapping_add_signed(4 * i64::from(d.immediate() as i16))
+    (Image::BASE + d.listing.address(d.line) + 4)
+        .wrapping_add_signed(4 * i64::from(d.immediate() as i16))
 }
 
 fn branch(d: &mut Decoder<'_>, taken: fn(&Wave) -> bool) -> Result<Run> {
@@ -94,7 +125,10 @@ fn transfer(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
 
 fn split_barrier(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
     if !matches!(d.exactly()?, ["-1" | "0xffff"]) {
-        bail!(Unsupported, "the simulator knows only the workgroup barrier, number -1");
+        bail!(
+            Unsupported,
+            "the simulator knows only the workgroup barrier, number -1"
+        );
     }
     match name {
         "barrier_wait" => run(|m| m.await_barrier()),
@@ -108,9 +142,12 @@ fn wait(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
     let counts: Vec<(&str, usize)> = match name.split_once('_') {
         None if d.isa.is_gfx12() => vec![("vmcnt", 0), ("lgkmcnt", 0)],
         None => {
-            let count = |text: &&str, counter| Some((counter, integer(call(text, counter)?)? as usize));
+            let count =
+                |text: &&str, counter| Some((counter, integer(call(text, counter)?)? as usize));
             let fields = d.operands.iter().chain(&d.modifiers);
-            fields.filter_map(|text| count(text, "vmcnt").or(count(text, "lgkmcnt"))).collect()
+            fields
+                .filter_map(|text| count(text, "vmcnt").or(count(text, "lgkmcnt")))
+                .collect()
         }
         Some(("waitcnt", _)) if d.operands.first() != Some(&"null") => return Err(d.bad_operands()),
         Some((_, "idle")) => vec![("vmcnt", 0), ("lgkmcnt", 0)],
@@ -131,10 +168,15 @@ fn wait(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
             _ => return Err(d.unknown()),
         }
     }
-    padding(d, run(move |m| {
-        waits.iter().for_each(|&(counter, count)| m.wait(counter, count));
-        Ok(())
-    }))
+    padding(
+        d,
+        run(move |m| {
+            waits
+                .iter()
+                .for_each(|&(counter, count)| m.wait(counter, count));
+            Ok(())
+        }),
+    )
 }
 
 fn set_mode(m: &mut Machine<'_>, shift: u32, bits: u32, value: u32) -> Result<()> {
@@ -162,16 +204,26 @@ fn hardware_register(d: &mut Decoder<'_>, reads: bool) -> Result<Run> {
         // Each wave's stack is its own, wherever the kernel puts it.
         run_on_wave(|_| {})
     } else {
-        Err(error!(Unsupported, "the simulator does not know the register `{}`", if reads { second } else { first }))
+        Err(error!(
+            Unsupported,
+            "the simulator does not know the register `{}`",
+            if reads { second } else { first }
+        ))
     }
 }
 
 fn index_on(d: &mut Decoder<'_>, sets_operands: bool) -> Result<Run> {
-    let text = d.operands.first().copied().ok_or_else(|| d.bad_operands())?;
+    let text = d
+        .operands
+        .first()
+        .copied()
+        .ok_or_else(|| d.bad_operands())?;
     let index = d.scalar_source(text, false)?;
     let operands = sets_operands.then_some((d.immediate() >> 8) as u8 & 15);
     run_on_wave(move |wave| {
         wave.indexed = operands.unwrap_or(wave.indexed);
-        wave.s[reg::M0] = wave.s[reg::M0] & !0xf0ff | u32::from(wave.indexed) << 12 | index.get(wave) as u32 & 0xff;
+        wave.s[reg::M0] = wave.s[reg::M0] & !0xf0ff
+            | u32::from(wave.indexed) << 12
+            | index.get(wave) as u32 & 0xff;
     })
 }

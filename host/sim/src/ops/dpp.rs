@@ -15,18 +15,28 @@ pub(super) struct Fallback {
 impl Fallback {
     /// Takes the `fi` and `bound_ctrl` modifiers. Either spelling of the latter sets it.
     pub fn decode(d: &mut Decoder<'_>) -> Result<Self> {
-        Ok(Self { fetch_inactive: d.number("fi")? == Some(1), zero: d.value("bound_ctrl").is_some() })
+        Ok(Self {
+            fetch_inactive: d.number("fi")? == Some(1),
+            zero: d.value("bound_ctrl").is_some(),
+        })
     }
 
     /// Gives each lane the value of lane `source(lane)`, and returns the active lanes that got one.
     #[inline]
-    pub fn gather<T: Copy + Default>(self, exec: u64, values: &mut [T], source: impl Fn(usize) -> Option<usize>) -> u64 {
+    pub fn gather<T: Copy + Default>(
+        self,
+        exec: u64,
+        values: &mut [T],
+        source: impl Fn(usize) -> Option<usize>,
+    ) -> u64 {
         let mut before = [T::default(); 64];
         before[..values.len()].copy_from_slice(values);
         let readable = if self.fetch_inactive { u64::MAX } else { exec };
         let mut missing = 0;
         for (lane, value) in values.iter_mut().enumerate() {
-            let from = source(lane).map(|from| from & 63).filter(|from| readable >> from & 1 != 0);
+            let from = source(lane)
+                .map(|from| from & 63)
+                .filter(|from| readable >> from & 1 != 0);
             *value = from.map_or(T::default(), |from| before[from]);
             missing |= u64::from(from.is_none()) << (lane & 63);
         }
@@ -52,16 +62,28 @@ impl Dpp {
             return Ok(None);
         };
         d.class |= Class::DPP;
-        let (rows, banks) = (d.number("row_mask")?.unwrap_or(15), d.number("bank_mask")?.unwrap_or(15));
-        let writers = (0..64).map(|lane| (((rows >> (lane / 16)) & (banks >> (lane / 4 % 4)) & 1) as u64) << lane).sum();
+        let (rows, banks) = (
+            d.number("row_mask")?.unwrap_or(15),
+            d.number("bank_mask")?.unwrap_or(15),
+        );
+        let writers = (0..64)
+            .map(|lane| (((rows >> (lane / 16)) & (banks >> (lane / 4 % 4)) & 1) as u64) << lane)
+            .sum();
         let mut fallback = Fallback::decode(d)?;
         fallback.zero |= !dpp8.is_empty();
-        Ok(Some(Self { sources, writers, fallback }))
+        Ok(Some(Self {
+            sources,
+            writers,
+            fallback,
+        }))
     }
 
     /// Moves the values, and returns the lanes that write a result.
     pub fn apply(&self, exec: u64, values: &mut [u64]) -> u64 {
-        self.writers & self.fallback.gather(exec, values, |lane| self.sources[lane & 63].map(usize::from))
+        self.writers
+            & self.fallback.gather(exec, values, |lane| {
+                self.sources[lane & 63].map(usize::from)
+            })
     }
 }
 
@@ -79,7 +101,13 @@ fn pattern(d: &mut Decoder<'_>) -> Result<Option<[Option<u8>; 64]>> {
         ("row_share", |lane, n| Some(lane & !15 | n)),
         ("row_newbcast", |lane, n| Some(lane & !15 | n)),
         ("row_xmask", |lane, n| Some(lane ^ n)),
-        ("row_bcast", |lane, n| if n == 15 { (lane & !15).checked_sub(1) } else { (lane >= 32).then_some(31) }),
+        ("row_bcast", |lane, n| {
+            if n == 15 {
+                (lane & !15).checked_sub(1)
+            } else {
+                (lane >= 32).then_some(31)
+            }
+        }),
         ("wave_shl", |lane, _| (lane < 63).then(|| lane + 1)),
         ("wave_shr", |lane, _| lane.checked_sub(1)),
         ("wave_rol", |lane, _| Some((lane + 1) % 64)),

@@ -32,12 +32,20 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
         "32x32x2f32" => (32, 2, F32),
         _ => return Err(d.unknown()),
     };
-    let product = Product { isa: d.isa, size, depth, ty };
+    let product = Product {
+        isa: d.isa,
+        size,
+        depth,
+        ty,
+    };
     d.class |= Class::MATRIX;
     d.latency = product.latency();
 
     let [to, a, b, c] = d.exactly()?;
-    let (inputs, outputs) = (product.elements() * ty.bits as usize / 32, size * size / d.isa.lanes);
+    let (inputs, outputs) = (
+        product.elements() * ty.bits as usize / 32,
+        size * size / d.isa.lanes,
+    );
     let (a, b) = (d.vector_source(a, inputs)?, d.vector_source(b, inputs)?);
     // The hazard rules rely on this order: A, B, the destination, and only then C.
     let to = d.vector_destination(to, outputs)?;
@@ -56,7 +64,11 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
         }
         for (register, row) in result.iter_mut().enumerate() {
             for (lane, word) in row.iter_mut().enumerate().take(product.isa.lanes) {
-                let copy = if product.is_replicated() { lane & !15 } else { 0 };
+                let copy = if product.is_replicated() {
+                    lane & !15
+                } else {
+                    0
+                };
                 let left = &a[(copy + product.row(lane, register)) * depth..][..depth];
                 let right = &b[(copy + lane % size) * depth..][..depth];
                 let sum: f64 = left.iter().zip(right).map(|(x, y)| x * y).sum();
@@ -75,7 +87,11 @@ impl Product {
 
     /// Elements of A, or of B, in a lane.
     fn elements(self) -> usize {
-        if self.is_replicated() { self.depth } else { self.size * self.depth / self.isa.lanes }
+        if self.is_replicated() {
+            self.depth
+        } else {
+            self.size * self.depth / self.isa.lanes
+        }
     }
 
     /// A's rows or B's columns, one after another. Both order the depth alike, so any order serves.

@@ -31,7 +31,9 @@ pub(crate) fn decode(d: &mut Decoder<'_>) -> Result<Run> {
         "s" if name.contains("_f32") || name.contains("_f16") => alu::decode(d),
         "s" => control::decode(d, name).unwrap_or_else(|| scalar::decode(d, name)),
         "v" if starts(&["mfma_", "wmma_"]) => matrix::decode(d, name),
-        "v" if starts(&["readlane", "readfirstlane", "writelane", "permlane"]) => lanes::valu(d, name),
+        "v" if starts(&["readlane", "readfirstlane", "writelane", "permlane"]) => {
+            lanes::valu(d, name)
+        }
         "v" => alu::decode(d),
         "ds" if starts(&["swizzle", "permute", "bpermute"]) => lanes::ds(d, name),
         "ds" => memory::ds(d, name),

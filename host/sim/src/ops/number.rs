@@ -20,21 +20,54 @@ pub(super) struct Ty {
     pub bits: u32,
 }
 
-pub(super) const U32: Ty = Ty { kind: Kind::Unsigned, bits: 32 };
-pub(super) const U64: Ty = Ty { kind: Kind::Unsigned, bits: 64 };
-pub(super) const I16: Ty = Ty { kind: Kind::Signed, bits: 16 };
-pub(super) const I32: Ty = Ty { kind: Kind::Signed, bits: 32 };
-pub(super) const F16: Ty = Ty { kind: Kind::Float, bits: 16 };
-pub(super) const F32: Ty = Ty { kind: Kind::Float, bits: 32 };
-pub(super) const F64: Ty = Ty { kind: Kind::Float, bits: 64 };
-pub(super) const BF16: Ty = Ty { kind: Kind::BFloat, bits: 16 };
-pub(super) const FLOAT_PAIR: Ty = Ty { kind: Kind::FloatPair, bits: 32 };
-pub(super) const MASK: Ty = Ty { kind: Kind::Mask, bits: 1 };
+pub(super) const U32: Ty = Ty {
+    kind: Kind::Unsigned,
+    bits: 32,
+};
+pub(super) const U64: Ty = Ty {
+    kind: Kind::Unsigned,
+    bits: 64,
+};
+pub(super) const I16: Ty = Ty {
+    kind: Kind::Signed,
+    bits: 16,
+};
+pub(super) const I32: Ty = Ty {
+    kind: Kind::Signed,
+    bits: 32,
+};
+pub(super) const F16: Ty = Ty {
+    kind: Kind::Float,
+    bits: 16,
+};
+pub(super) const F32: Ty = Ty {
+    kind: Kind::Float,
+    bits: 32,
+};
+pub(super) const F64: Ty = Ty {
+    kind: Kind::Float,
+    bits: 64,
+};
+pub(super) const BF16: Ty = Ty {
+    kind: Kind::BFloat,
+    bits: 16,
+};
+pub(super) const FLOAT_PAIR: Ty = Ty {
+    kind: Kind::FloatPair,
+    bits: 32,
+};
+pub(super) const MASK: Ty = Ty {
+    kind: Kind::Mask,
+    bits: 1,
+};
 
 /// Splits `mad_u32_u24` into `mad` and its types.
 pub(super) fn split_types(mut name: &str) -> (&str, Vec<Ty>) {
     let mut types = Vec::new();
-    while let Some((rest, ty)) = name.rsplit_once('_').and_then(|(rest, last)| Some((rest, Ty::parse(last)?))) {
+    while let Some((rest, ty)) = name
+        .rsplit_once('_')
+        .and_then(|(rest, last)| Some((rest, Ty::parse(last)?)))
+    {
         types.insert(0, ty);
         name = rest;
     }
@@ -45,7 +78,11 @@ pub(super) fn split_types(mut name: &str) -> (&str, Vec<Ty>) {
 #[inline]
 pub(super) fn field(value: u64, shift: u32, bits: u32, signed: bool) -> u64 {
     let top = value << (64 - shift - bits);
-    if signed { ((top as i64) >> (64 - bits)) as u64 } else { top >> (64 - bits) }
+    if signed {
+        ((top as i64) >> (64 - bits)) as u64
+    } else {
+        top >> (64 - bits)
+    }
 }
 
 /// Moves an inexact `rounded` to its odd neighbour on the side of `error`, so that a second,
@@ -155,7 +192,11 @@ impl Ty {
     pub fn narrow(self, value: f64) -> u64 {
         let single = value as f32;
         let odd = || {
-            let bits = to_odd(single.to_bits().into(), value < 0.0, value - f64::from(single));
+            let bits = to_odd(
+                single.to_bits().into(),
+                value < 0.0,
+                value - f64::from(single),
+            );
             f32::from_bits(bits as u32)
         };
         match self {
@@ -173,7 +214,16 @@ impl Ty {
     /// The bits of a float, with a denormal made zero.
     #[inline]
     pub fn flush(self, raw: u64) -> u64 {
-        let exponent = field(raw, self.mantissa_bits(), self.bits - 1 - self.mantissa_bits(), false);
-        if exponent == 0 { raw & 1 << (self.bits - 1) } else { raw }
+        let exponent = field(
+            raw,
+            self.mantissa_bits(),
+            self.bits - 1 - self.mantissa_bits(),
+            false,
+        );
+        if exponent == 0 {
+            raw & 1 << (self.bits - 1)
+        } else {
+            raw
+        }
     }
 }

@@ -74,25 +74,57 @@ fn lookup(base: &str) -> Option<(Scc, fn(In) -> i64)> {
         "lshl" => (NonZero, |x| x.a << x.amount()),
         "lshr" => (NonZero, |x| (x.a as u64 >> x.amount()) as i64),
         "ashr" => (NonZero, |x| x.a >> x.amount()),
-        "bfm" => (Kept, |x| !(-1 << (x.a as u32 & (x.t.bits - 1))) << x.amount()),
-        "bfe" => (NonZero, |x| match (x.b as u32 >> 16 & 0x7f).min(64 - x.amount()) {
-            0 => 0,
-            width => field(x.a as u64, x.amount(), width, x.t.is_signed()) as i64,
+        "bfm" => (Kept, |x| {
+            !(-1 << (x.a as u32 & (x.t.bits - 1))) << x.amount()
+        }),
+        "bfe" => (NonZero, |x| {
+            match (x.b as u32 >> 16 & 0x7f).min(64 - x.amount()) {
+                0 => 0,
+                width => field(x.a as u64, x.amount(), width, x.t.is_signed()) as i64,
+            }
         }),
         "bitset0" => (Kept, |x| x.a & !x.bit()),
         "bitset1" => (Kept, |x| x.a | x.bit()),
         "brev" => (Kept, |x| x.a.reverse_bits() >> (64 - x.t.bits)),
         "bcnt0" => (NonZero, |x| (x.t.bits - x.a.count_ones()).into()),
         "bcnt1" => (NonZero, |x| x.a.count_ones().into()),
-        "ff0" => (Kept, |x| if x.a.trailing_ones() == x.t.bits { -1 } else { x.a.trailing_ones().into() }),
-        "ff1" | "ctz" => (Kept, |x| if x.a == 0 { -1 } else { x.a.trailing_zeros().into() }),
-        "flbit" | "clz" | "cls" => (Kept, |x| match if x.t.is_signed() { x.a ^ x.a >> 63 } else { x.a } {
-            0 => -1,
-            bits => (bits.leading_zeros() + x.t.bits - 64).into(),
+        "ff0" => (Kept, |x| {
+            if x.a.trailing_ones() == x.t.bits {
+                -1
+            } else {
+                x.a.trailing_ones().into()
+            }
         }),
-        "wqm" => (NonZero, |x| (0..16).filter(|quad| x.a >> (4 * quad) & 15 != 0).fold(0, |all, quad| all | 15 << (4 * quad))),
-        "quadmask" => (NonZero, |x| (0..16).map(|quad| i64::from(x.a >> (4 * quad) & 15 != 0) << quad).sum()),
-        "bitreplicate" => (Kept, |x| (0..32).fold(0, |all, bit| all | ((x.a >> bit & 1) * 3) << (2 * bit))),
+        "ff1" | "ctz" => (Kept, |x| {
+            if x.a == 0 {
+                -1
+            } else {
+                x.a.trailing_zeros().into()
+            }
+        }),
+        "flbit" | "clz" | "cls" => (Kept, |x| {
+            match if x.t.is_signed() {
+                x.a ^ x.a >> 63
+            } else {
+                x.a
+            } {
+                0 => -1,
+                bits => (bits.leading_zeros() + x.t.bits - 64).into(),
+            }
+        }),
+        "wqm" => (NonZero, |x| {
+            (0..16)
+                .filter(|quad| x.a >> (4 * quad) & 15 != 0)
+                .fold(0, |all, quad| all | 15 << (4 * quad))
+        }),
+        "quadmask" => (NonZero, |x| {
+            (0..16)
+                .map(|quad| i64::from(x.a >> (4 * quad) & 15 != 0) << quad)
+                .sum()
+        }),
+        "bitreplicate" => (Kept, |x| {
+            (0..32).fold(0, |all, bit| all | ((x.a >> bit & 1) * 3) << (2 * bit))
+        }),
         "pack_ll" => (Kept, |x| x.a & 0xffff | x.b << 16),
         "pack_lh" => (Kept, |x| x.a & 0xffff | x.b & !0xffff),
         "pack_hl" => (Kept, |x| x.a >> 16 | x.b << 16),
@@ -112,7 +144,10 @@ impl Typed {
 
     /// The 16-bit immediate of an `s_*k` instruction.
     fn immediate(d: &Decoder<'_>, ty: Ty) -> Self {
-        Self(Scalar::Constant(d.immediate().into()), Ty { bits: 16, ..ty })
+        Self(
+            Scalar::Constant(d.immediate().into()),
+            Ty { bits: 16, ..ty },
+        )
     }
 
     #[inline]
@@ -123,7 +158,9 @@ impl Typed {
 
 pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
     let (base, types) = split_types(name);
-    let (Some(&result), Some(&last)) = (types.first(), types.last()) else { return Err(d.unknown()) };
+    let (Some(&result), Some(&last)) = (types.first(), types.last()) else {
+        return Err(d.unknown());
+    };
     if base.starts_with("cmp") || base.starts_with("bitcmp") {
         return comparison(d, base, last);
     }
@@ -136,19 +173,35 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
     let (effect, compute) = lookup(base).ok_or_else(|| d.unknown())?;
     let t = if base.starts_with("pack") { U32 } else { last };
     let first = if base == "bfm" { U32 } else { t };
-    let second = if matches!(base, "lshl" | "lshr" | "ashr" | "bfe" | "bfm" | "bitset0" | "bitset1") { U32 } else { t };
+    let second = if matches!(
+        base,
+        "lshl" | "lshr" | "ashr" | "bfe" | "bfm" | "bitset0" | "bitset1"
+    ) {
+        U32
+    } else {
+        t
+    };
     let zero = Typed(Scalar::Constant(0), U32);
     let (to, a, b) = match (base, &d.operands[..]) {
         ("movk", &[to, _]) => (to, Typed::immediate(d, I32), zero),
-        ("cmovk" | "addk" | "addk_co" | "mulk", &[to, _]) => (to, Typed::new(d, to, t)?, Typed::immediate(d, I32)),
-        ("cmov" | "bitset0" | "bitset1", &[to, b]) => (to, Typed::new(d, to, t)?, Typed::new(d, b, second)?),
+        ("cmovk" | "addk" | "addk_co" | "mulk", &[to, _]) => {
+            (to, Typed::new(d, to, t)?, Typed::immediate(d, I32))
+        }
+        ("cmov" | "bitset0" | "bitset1", &[to, b]) => {
+            (to, Typed::new(d, to, t)?, Typed::new(d, b, second)?)
+        }
         (_, &[to, a]) => (to, Typed::new(d, a, first)?, zero),
         (_, &[to, a, b]) => (to, Typed::new(d, a, first)?, Typed::new(d, b, second)?),
         _ => return Err(d.bad_operands()),
     };
     let to = d.scalar_registers(to, result.registers(), true)?;
     run_on_wave(move |wave| {
-        let input = In { a: a.get(wave), b: b.get(wave), scc: wave.s[reg::SCC].into(), t };
+        let input = In {
+            a: a.get(wave),
+            b: b.get(wave),
+            scc: wave.s[reg::SCC].into(),
+            t,
+        };
         let exact = compute(input);
         let value = result.extend(exact as u64);
         wave.set_scalar(to, result.is_wide(), value);
@@ -167,11 +220,17 @@ fn comparison(d: &mut Decoder<'_>, base: &str, t: Ty) -> Result<Run> {
     if let "bitcmp0" | "bitcmp1" = base {
         let (bit, wanted) = (Typed::new(d, b, U32)?, i64::from(base == "bitcmp1"));
         let last = i64::from(t.bits - 1);
-        return run_on_wave(move |w| w.s[reg::SCC] = (a.get(w) >> (bit.get(w) & last) & 1 == wanted).into());
+        return run_on_wave(move |w| {
+            w.s[reg::SCC] = (a.get(w) >> (bit.get(w) & last) & 1 == wanted).into()
+        });
     }
     let (form, relation) = base.split_once('_').ok_or_else(|| d.unknown())?;
     let holds = compare::holds(relation).ok_or_else(|| d.unknown())?;
-    let b = if form == "cmpk" { Typed::immediate(d, t) } else { Typed::new(d, b, t)? };
+    let b = if form == "cmpk" {
+        Typed::immediate(d, t)
+    } else {
+        Typed::new(d, b, t)?
+    };
     // The 64-bit forms test equality only, so a signed comparison serves all.
     run_on_wave(move |w| w.s[reg::SCC] = holds(Some(a.get(w).cmp(&b.get(w)))).into())
 }
@@ -185,7 +244,12 @@ fn on_exec(d: &mut Decoder<'_>, base: &str, t: Ty, saves_old: bool) -> Result<Ru
     d.note_scalars(reg::EXEC, t.registers(), true);
     run_on_wave(move |wave| {
         let old = exec.get(wave);
-        let new = t.extend(compute(In { a: a.get(wave), b: old, scc: 0, t }) as u64);
+        let new = t.extend(compute(In {
+            a: a.get(wave),
+            b: old,
+            scc: 0,
+            t,
+        }) as u64);
         wave.set_scalar(reg::EXEC, t.is_wide(), new);
         wave.set_scalar(to, t.is_wide(), if saves_old { old as u64 } else { new });
         wave.s[reg::SCC] = (new != 0).into();
@@ -194,17 +258,25 @@ fn on_exec(d: &mut Decoder<'_>, base: &str, t: Ty, saves_old: bool) -> Result<Ru
 
 fn relative_move(d: &mut Decoder<'_>, t: Ty, indexes_source: bool) -> Result<Run> {
     let [to, from] = d.exactly()?;
-    let (to, from) = (d.scalar_registers(to, t.registers(), true)?, d.scalar_source(from, t.is_wide())?);
+    let (to, from) = (
+        d.scalar_registers(to, t.registers(), true)?,
+        d.scalar_source(from, t.is_wide())?,
+    );
     d.class |= Class::INDEXED_BY_M0;
     d.note_scalars(reg::M0, 1, false);
     run(move |m| {
         let index = m.wave.s[reg::M0] as usize;
         let indexed = |first: usize| match first + index + t.registers() <= reg::VCC {
             true => Ok(first + index),
-            false => Err(error!(OutOfBounds, "M0 is {index}, which indexes beyond the scalar registers")),
+            false => Err(error!(
+                OutOfBounds,
+                "M0 is {index}, which indexes beyond the scalar registers"
+            )),
         };
         let (to, value) = match from {
-            Scalar::Register(r) | Scalar::Pair(r) if indexes_source => (to, m.wave.pair(indexed(r)?)),
+            Scalar::Register(r) | Scalar::Pair(r) if indexes_source => {
+                (to, m.wave.pair(indexed(r)?))
+            }
             _ => (indexed(to)?, from.get(m.wave)),
         };
         m.wave.set_scalar(to, t.is_wide(), value);

@@ -28,12 +28,17 @@ fn outcomes(relation: &str) -> Option<u64> {
 
 pub(in crate::ops) fn holds(relation: &str) -> Option<impl Fn(Option<Ordering>) -> bool + use<>> {
     let outcomes = outcomes(relation)?;
-    Some(move |order: Option<Ordering>| outcomes >> order.map_or(3, |order| order as i32 + 1) & 1 != 0)
+    Some(move |order: Option<Ordering>| {
+        outcomes >> order.map_or(3, |order| order as i32 + 1) & 1 != 0
+    })
 }
 
 pub(super) fn lookup(relation: &str, t: Ty) -> Option<Semantics> {
     if relation == "class" {
-        let classes = Ty { bits: t.bits.min(32), ..U32 };
+        let classes = Ty {
+            bits: t.bits.min(32),
+            ..U32
+        };
         let compute = raw(move |a, classes, _| classes >> class(f64::from_bits(a), t) & 1);
         return Some(Semantics::new(MASK, &[t, classes], compute));
     }
@@ -52,6 +57,11 @@ fn class(x: f64, t: Ty) -> u32 {
     if x.is_nan() {
         return u32::from(!is_signalling(x));
     }
-    let magnitude = u32::from(x != 0.0) + u32::from(x.abs() >= t.min_normal()) + u32::from(x.is_infinite());
-    if x.is_sign_negative() { 5 - magnitude } else { 6 + magnitude }
+    let magnitude =
+        u32::from(x != 0.0) + u32::from(x.abs() >= t.min_normal()) + u32::from(x.is_infinite());
+    if x.is_sign_negative() {
+        5 - magnitude
+    } else {
+        6 + magnitude
+    }
 }

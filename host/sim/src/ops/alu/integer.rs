@@ -13,9 +13,14 @@ pub(super) fn lookup(decoder: &mut Decoder<'_>, base: &str, d: Ty, t: Ty) -> Opt
     let shift = |compute| Semantics::new(d, &[amount, t], compute);
     let wrap = u64::from(t.bits - 1);
     Some(match base {
-        "mov" | "accvgpr_mov" | "accvgpr_read" | "accvgpr_write" | "movrels" | "movreld" | "movrelsd" => unary(raw(|a, _, _| a)),
+        "mov" | "accvgpr_mov" | "accvgpr_read" | "accvgpr_write" | "movrels" | "movreld"
+        | "movrelsd" => unary(raw(|a, _, _| a)),
         "cvt" if d.bits > t.bits => unary(raw(|a, _, _| a)),
-        "cndmask" => Semantics::new(d, &[t, t, MASK], raw(|a, b, pick| if pick != 0 { b } else { a })),
+        "cndmask" => Semantics::new(
+            d,
+            &[t, t, MASK],
+            raw(|a, b, pick| if pick != 0 { b } else { a }),
+        ),
 
         "add" | "add_nc" => binary(raw(|a, b, _| a.wrapping_add(b))),
         "sub" | "sub_nc" => binary(raw(|a, b, _| a.wrapping_sub(b))),
@@ -31,13 +36,21 @@ pub(super) fn lookup(decoder: &mut Decoder<'_>, base: &str, d: Ty, t: Ty) -> Opt
         "add_lshl" => ternary(raw(|a, b, c| (a + b) << (c & 31))),
         "lshl_add" => {
             let wrap = if t.is_wide() { 7 } else { 31 };
-            Semantics::new(d, &[t, U32, t], raw(move |a, b, c| (a << (b & wrap)).wrapping_add(c)))
+            Semantics::new(
+                d,
+                &[t, U32, t],
+                raw(move |a, b, c| (a << (b & wrap)).wrapping_add(c)),
+            )
         }
 
         "mul" | "mul_lo" => binary(raw(|a, b, _| a.wrapping_mul(b))),
         "mul_hi" => binary(raw(|a, b, _| a.wrapping_mul(b) >> 32)),
         "mad" | "mad_co" if d.is_wide() => ternary(carrying(move |[a, b, c, _]| {
-            let addend = if d.is_signed() { i128::from(c as i64) } else { c.into() };
+            let addend = if d.is_signed() {
+                i128::from(c as i64)
+            } else {
+                c.into()
+            };
             let sum = i128::from(a as i64) * i128::from(b as i64) + addend;
             (sum as u64, sum >> 64 & 1 != 0)
         }))
@@ -77,10 +90,18 @@ pub(super) fn lookup(decoder: &mut Decoder<'_>, base: &str, d: Ty, t: Ty) -> Opt
             0 => 0,
             width => field(a, at as u32 & 31, width, t.is_signed()),
         })),
-        "perm" => ternary(raw(|high, low, selectors| permute_bytes(high << 32 | low, selectors))),
+        "perm" => ternary(raw(|high, low, selectors| {
+            permute_bytes(high << 32 | low, selectors)
+        })),
         "bfrev" => unary(raw(|a, _, _| a.reverse_bits() >> 32)),
         "bcnt" => binary(raw(|a, b, _| u64::from(a.count_ones()) + b)),
-        "ffbl" | "ctz" => unary(ints(|a, _, _| if a == 0 { -1 } else { a.trailing_zeros().into() })),
+        "ffbl" | "ctz" => unary(ints(|a, _, _| {
+            if a == 0 {
+                -1
+            } else {
+                a.trailing_zeros().into()
+            }
+        })),
         // A signed operand counts the copies of its sign bit.
         "ffbh" | "clz" | "cls" => unary(ints(|a, _, _| match a ^ a >> 63 {
             0 => -1,
@@ -96,18 +117,28 @@ pub(super) fn lookup(decoder: &mut Decoder<'_>, base: &str, d: Ty, t: Ty) -> Opt
             }))
         }
 
-        "sad" => Semantics::new(U32, &[U32; 3], ints(move |a, b, c| c + fold(a, b, [t; 2], |a, b| (a - b).abs()))),
+        "sad" => Semantics::new(
+            U32,
+            &[U32; 3],
+            ints(move |a, b, c| c + fold(a, b, [t; 2], |a, b| (a - b).abs())),
+        ),
         "dot2" | "dot4" | "dot8" => dot(d, [t; 2]),
         "dot2c" | "dot4c" | "dot8c" => dot(d, [t; 2]).with(Quirk::Accumulates),
-        "cvt_pk" if d.bits == 16 => {
-            Semantics::new(U32, &[t, t], ints(move |a, b, _| d.saturate(a) & 0xffff | d.saturate(b) << 16))
-        }
-        "ashr_pk" => Semantics::new(Ty { bits: 16, ..U32 }, &[t, t, U32], ints(move |a, b, n| {
-            d.saturate(a >> (n & 31)) & 0xff | d.saturate(b >> (n & 31)) << 8
-        })),
-        "sat_pk" if d.bits == 8 => Semantics::new(Ty { bits: 16, ..U32 }, &[I32], ints(move |a, _, _| {
-            d.saturate((a as i16).into()) | d.saturate(a >> 16) << 8
-        })),
+        "cvt_pk" if d.bits == 16 => Semantics::new(
+            U32,
+            &[t, t],
+            ints(move |a, b, _| d.saturate(a) & 0xffff | d.saturate(b) << 16),
+        ),
+        "ashr_pk" => Semantics::new(
+            Ty { bits: 16, ..U32 },
+            &[t, t, U32],
+            ints(move |a, b, n| d.saturate(a >> (n & 31)) & 0xff | d.saturate(b >> (n & 31)) << 8),
+        ),
+        "sat_pk" if d.bits == 8 => Semantics::new(
+            Ty { bits: 16, ..U32 },
+            &[I32],
+            ints(move |a, _, _| d.saturate((a as i16).into()) | d.saturate(a >> 16) << 8),
+        ),
         _ => return None,
     })
 }
@@ -115,32 +146,48 @@ pub(super) fn lookup(decoder: &mut Decoder<'_>, base: &str, d: Ty, t: Ty) -> Opt
 /// `v_dot4_i32_iu8` and `v_dot8_i32_iu4`, where `neg_lo` says which operands are signed.
 pub(super) fn mixed_dot(decoder: &mut Decoder<'_>, bits: u32) -> Option<Semantics> {
     let signed = decoder.list("neg_lo").ok()?;
-    let ty = |i| Ty { bits, ..if signed.get(i) == Some(&1) { I32 } else { U32 } };
+    let ty = |i| Ty {
+        bits,
+        ..if signed.get(i) == Some(&1) { I32 } else { U32 }
+    };
     Some(dot(I32, [ty(0), ty(1)]))
 }
 
 fn dot(result: Ty, elements: [Ty; 2]) -> Semantics {
-    Semantics::new(result, &[U32, U32, result], ints(move |a, b, c| c + fold(a, b, elements, |a, b| a * b)))
+    Semantics::new(
+        result,
+        &[U32, U32, result],
+        ints(move |a, b, c| c + fold(a, b, elements, |a, b| a * b)),
+    )
 }
 
 /// Sums `f` over the elements packed in two words.
 fn fold(a: i64, b: i64, [left, right]: [Ty; 2], f: fn(i64, i64) -> i64) -> i64 {
     let element = |word: i64, ty: Ty, at: u32| ty.extend(word as u64 >> at) as i64;
-    (0..32).step_by(left.bits as usize).map(|at| f(element(a, left, at), element(b, right, at))).sum()
+    (0..32)
+        .step_by(left.bits as usize)
+        .map(|at| f(element(a, left, at), element(b, right, at)))
+        .sum()
 }
 
-fn with_carry(carry_in: bool, f: impl Fn(i64, i64, i64) -> i64 + Send + Sync + 'static) -> Semantics {
+fn with_carry(
+    carry_in: bool,
+    f: impl Fn(i64, i64, i64) -> i64 + Send + Sync + 'static,
+) -> Semantics {
     let compute = carrying(move |[a, b, c, _]| {
         let exact = f(a as i64, b as i64, c as i64);
         (exact as u64, exact >> 32 != 0)
     });
-    Semantics::new(U32, &[U32, U32, MASK][..2 + usize::from(carry_in)], compute).with(Quirk::Carries)
+    Semantics::new(U32, &[U32, U32, MASK][..2 + usize::from(carry_in)], compute)
+        .with(Quirk::Carries)
 }
 
 fn truth_table(table: i64, a: u64, b: u64, c: u64) -> u64 {
     let pick = |value: u64, wanted: i64| if wanted != 0 { value } else { !value };
     let rows = (0..8).filter(|row| table >> row & 1 != 0);
-    rows.fold(0, |all, row| all | pick(a, row & 4) & pick(b, row & 2) & pick(c, row & 1))
+    rows.fold(0, |all, row| {
+        all | pick(a, row & 4) & pick(b, row & 2) & pick(c, row & 1)
+    })
 }
 
 fn permute_bytes(bytes: u64, selectors: u64) -> u64 {

@@ -46,17 +46,29 @@ pub(super) fn decode(d: &mut Decoder<'_>) -> Result<Run> {
     };
     // Both parts read before either writes.
     run(move |m| {
-        parts.iter().zip(&mut *m.lanes).for_each(|(part, lanes)| part.evaluate(m.wave, lanes));
-        parts.iter().zip(&*m.lanes).for_each(|(part, lanes)| part.commit(m.wave, lanes));
+        parts
+            .iter()
+            .zip(&mut *m.lanes)
+            .for_each(|(part, lanes)| part.evaluate(m.wave, lanes));
+        parts
+            .iter()
+            .zip(&*m.lanes)
+            .for_each(|(part, lanes)| part.commit(m.wave, lanes));
         Ok(())
     })
 }
 
 /// A mnemonic without its unit and its encoding.
 fn name(mnemonic: &str) -> &str {
-    let name = ["v_dual_", "v_s_", "v_", "s_"].iter().find_map(|prefix| mnemonic.strip_prefix(prefix));
+    let name = ["v_dual_", "v_s_", "v_", "s_"]
+        .iter()
+        .find_map(|prefix| mnemonic.strip_prefix(prefix));
     let suffixes = ["_dpp", "_sdwa", "_e32", "_e64"];
-    suffixes.iter().fold(name.unwrap_or(mnemonic), |name, suffix| name.strip_suffix(suffix).unwrap_or(name))
+    suffixes
+        .iter()
+        .fold(name.unwrap_or(mnemonic), |name, suffix| {
+            name.strip_suffix(suffix).unwrap_or(name)
+        })
 }
 
 fn lookup(d: &mut Decoder<'_>, name: &str) -> Result<Semantics> {
@@ -83,16 +95,29 @@ fn operands(d: &Decoder<'_>) -> Result<Vec<Operand>> {
 
 /// Takes an SDWA selector.
 fn selector(d: &mut Decoder<'_>, name: &str) -> Result<Option<Field>> {
-    let Some(text) = d.value(name).filter(|&text| text != "DWORD") else { return Ok(None) };
-    match text.split_once('_').map(|(unit, index)| (unit, index.parse::<u32>())) {
-        Some(("BYTE", Ok(index))) => Ok(Some(Field { shift: 8 * index, bits: 8 })),
+    let Some(text) = d.value(name).filter(|&text| text != "DWORD") else {
+        return Ok(None);
+    };
+    match text
+        .split_once('_')
+        .map(|(unit, index)| (unit, index.parse::<u32>()))
+    {
+        Some(("BYTE", Ok(index))) => Ok(Some(Field {
+            shift: 8 * index,
+            bits: 8,
+        })),
         Some(("WORD", Ok(index))) => Ok(Some(Field::half(index == 1))),
         _ => Err(d.bad_operands()),
     }
 }
 
 fn single(d: &mut Decoder<'_>, name: &str) -> Result<Part> {
-    let Semantics { result, args, compute, quirk } = lookup(d, name)?;
+    let Semantics {
+        result,
+        args,
+        compute,
+        quirk,
+    } = lookup(d, name)?;
     let scalar = d.mnemonic.starts_with("s_") || d.mnemonic.starts_with("v_s_");
     let mut operands = operands(d)?;
     let op_sel = d.list("op_sel")?;
@@ -102,18 +127,31 @@ fn single(d: &mut Decoder<'_>, name: &str) -> Result<Part> {
         let mut target = operands.first().copied().ok_or_else(|| d.bad_operands())?;
         operands.remove(0);
         let mixed = name.starts_with("fma_mix");
-        if name == "fma_mixhi_f16" || !mixed && result.bits == 16 && op_sel.len() > 1 && op_sel.last() == Some(&1) {
+        if name == "fma_mixhi_f16"
+            || !mixed && result.bits == 16 && op_sel.len() > 1 && op_sel.last() == Some(&1)
+        {
             target.high_half = Some(true);
         }
         // gfx9 zeroes the upper half, except in the instructions that can select halves.
-        let selects = args.len() == 3 && !name.contains("legacy") || matches!(name, "add_i16" | "sub_i16");
-        let rest = if d.isa.is_gfx9() && !selects { Rest::Zeroed } else { Rest::Kept };
+        let selects =
+            args.len() == 3 && !name.contains("legacy") || matches!(name, "add_i16" | "sub_i16");
+        let rest = if d.isa.is_gfx9() && !selects {
+            Rest::Zeroed
+        } else {
+            Rest::Kept
+        };
         destination = Some(self::destination(d, target, result, rest, quirk)?);
         if quirk == Quirk::Accumulates {
             operands.push(target);
         }
     }
-    let masks = masks(d, name, result == MASK || quirk == Quirk::Carries, args.len(), &mut operands)?;
+    let masks = masks(
+        d,
+        name,
+        result == MASK || quirk == Quirk::Carries,
+        args.len(),
+        &mut operands,
+    )?;
     if operands.len() + 1 == args.len() && args.last() == Some(&MASK) {
         operands.push(Operand::at(Location::Scalar(reg::VCC, 2)));
     }
@@ -121,10 +159,16 @@ fn single(d: &mut Decoder<'_>, name: &str) -> Result<Part> {
         return Err(d.bad_operands());
     }
 
-    let halves = if name.starts_with("fma_mix") { Some(d.list("op_sel_hi")?) } else { None };
+    let halves = if name.starts_with("fma_mix") {
+        Some(d.list("op_sel_hi")?)
+    } else {
+        None
+    };
     let mut sources = Vec::new();
     for (index, (operand, mut ty)) in operands.into_iter().zip(args).enumerate() {
-        let mut high = operand.high_half.or((op_sel.get(index) == Some(&1)).then_some(true));
+        let mut high = operand
+            .high_half
+            .or((op_sel.get(index) == Some(&1)).then_some(true));
         match &halves {
             Some(halves) if halves.get(index) == Some(&1) => ty = F16,
             Some(_) => high = None,
@@ -144,13 +188,31 @@ fn single(d: &mut Decoder<'_>, name: &str) -> Result<Part> {
         d.note_scalars(reg::M0, 1, false);
     }
     d.class.set(Class::DIV_FMAS, name.starts_with("div_fmas"));
-    d.class.set(Class::TRANSCENDENTAL, quirk == Quirk::Transcendental && result.bits < 64);
+    d.class.set(
+        Class::TRANSCENDENTAL,
+        quirk == Quirk::Transcendental && result.bits < 64,
+    );
     let flushes_denormals = quirk == Quirk::Transcendental && result == F32;
-    Ok(Part { sources, compute, destination, masks, dpp: Dpp::decode(d)?, scalar, flushes_denormals, indexed })
+    Ok(Part {
+        sources,
+        compute,
+        destination,
+        masks,
+        dpp: Dpp::decode(d)?,
+        scalar,
+        flushes_denormals,
+        indexed,
+    })
 }
 
 /// Takes the operand that receives carries or a comparison, and adds the implied ones.
-fn masks(d: &mut Decoder<'_>, name: &str, wanted: bool, args: usize, operands: &mut Vec<Operand>) -> Result<Vec<usize>> {
+fn masks(
+    d: &mut Decoder<'_>,
+    name: &str,
+    wanted: bool,
+    args: usize,
+    operands: &mut Vec<Operand>,
+) -> Result<Vec<usize>> {
     let mut masks = Vec::new();
     if wanted && operands.len() > args {
         match operands.remove(0).location {
@@ -172,7 +234,13 @@ fn masks(d: &mut Decoder<'_>, name: &str, wanted: bool, args: usize, operands: &
     Ok(masks)
 }
 
-fn destination(d: &mut Decoder<'_>, target: Operand, ty: Ty, rest: Rest, quirk: Quirk) -> Result<Destination> {
+fn destination(
+    d: &mut Decoder<'_>,
+    target: Operand,
+    ty: Ty,
+    rest: Rest,
+    quirk: Quirk,
+) -> Result<Destination> {
     let (is_vector, register) = match target.location {
         Location::Vector(first, _) => (true, first),
         Location::Scalar(first, _) => (false, first),
@@ -197,7 +265,14 @@ fn destination(d: &mut Decoder<'_>, target: Operand, ty: Ty, rest: Rest, quirk: 
     if ty.is_float() {
         scale = d.number("mul")?.unwrap_or(1) as f64 / d.number("div")?.unwrap_or(1) as f64;
     }
-    let destination = Destination { ty, is_vector, register, field, clamp, scale };
+    let destination = Destination {
+        ty,
+        is_vector,
+        register,
+        field,
+        clamp,
+        scale,
+    };
     destination.note(d);
     Ok(destination)
 }
@@ -208,19 +283,30 @@ fn packed(d: &mut Decoder<'_>, name: &str) -> Result<[Part; 2]> {
     let negates = [d.list("neg_lo")?, d.list("neg_hi")?];
     let clamp = d.flag("clamp");
     let mut half = |high: usize| {
-        let Semantics { result: ty, args, compute, quirk } = lookup(d, name)?;
+        let Semantics {
+            result: ty,
+            args,
+            compute,
+            quirk,
+        } = lookup(d, name)?;
         let mut operands = operands(d)?;
-        let Some(Location::Vector(first, _)) = operands.first().map(|target| target.location) else {
+        let Some(Location::Vector(first, _)) = operands.first().map(|target| target.location)
+        else {
             return Err(d.bad_operands());
         };
         operands.rotate_left(1);
         if quirk != Quirk::Accumulates {
             operands.pop();
         }
-        let mut picks: Vec<_> = (0..operands.len()).map(|i| *selects[high].get(i).unwrap_or(&high)).collect();
+        let mut picks: Vec<_> = (0..operands.len())
+            .map(|i| *selects[high].get(i).unwrap_or(&high))
+            .collect();
         // Each half of a packed move has a source of its own.
         if name == "mov_b32" && operands.len() == 2 {
-            (operands, picks) = (vec![operands[high]], vec![*selects[0].get(high).unwrap_or(&0)]);
+            (operands, picks) = (
+                vec![operands[high]],
+                vec![*selects[0].get(high).unwrap_or(&0)],
+            );
         }
         if operands.len() != args.len() {
             return Err(d.bad_operands());
@@ -231,16 +317,37 @@ fn packed(d: &mut Decoder<'_>, name: &str) -> Result<[Part; 2]> {
             if ty.bits == 32 && pick == 1 {
                 operand.location = upper_word(operand.location);
             }
-            sources.push(Source::new(d, operand, args[index], (ty.bits == 16).then(|| Field::half(pick == 1)))?);
+            sources.push(Source::new(
+                d,
+                operand,
+                args[index],
+                (ty.bits == 16).then(|| Field::half(pick == 1)),
+            )?);
         }
         let (register, field) = match ty.bits {
             16 => (first, Some((Field::half(high == 1), Rest::Kept))),
             _ => (first + high, None),
         };
-        let destination = Destination { ty, is_vector: true, register, field, clamp, scale: 1.0 };
+        let destination = Destination {
+            ty,
+            is_vector: true,
+            register,
+            field,
+            clamp,
+            scale: 1.0,
+        };
         destination.note(d);
         let (destination, masks) = (Some(destination), Vec::new());
-        Ok(Part { sources, compute, destination, masks, dpp: None, scalar: false, flushes_denormals: false, indexed: 0 })
+        Ok(Part {
+            sources,
+            compute,
+            destination,
+            masks,
+            dpp: None,
+            scalar: false,
+            flushes_denormals: false,
+            indexed: 0,
+        })
     };
     Ok([half(0)?, half(1)?])
 }

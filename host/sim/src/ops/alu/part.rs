@@ -36,7 +36,11 @@ impl Part {
 
     #[inline]
     pub fn evaluate(&self, wave: &Wave, lanes: &mut Lanes) {
-        (lanes.count, lanes.enabled) = if self.scalar { (1, 1) } else { (wave.isa.lanes, wave.exec()) };
+        (lanes.count, lanes.enabled) = if self.scalar {
+            (1, 1)
+        } else {
+            (wave.isa.lanes, wave.exec())
+        };
         for (index, (source, values)) in self.sources.iter().zip(&mut lanes.args).enumerate() {
             let values = &mut values[..lanes.count];
             let distinct = source.read(wave, self.offset(wave, index), values);
@@ -59,7 +63,12 @@ impl Part {
     #[inline]
     pub fn commit(&self, wave: &mut Wave, lanes: &Lanes) {
         if let Some(destination) = &self.destination {
-            destination.write(wave, self.offset(wave, DESTINATION), lanes.enabled, &lanes.out);
+            destination.write(
+                wave,
+                self.offset(wave, DESTINATION),
+                lanes.enabled,
+                &lanes.out,
+            );
         }
         for &register in &self.masks {
             wave.set_mask(register, lanes.carries & lanes.enabled);

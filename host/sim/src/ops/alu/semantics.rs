@@ -18,7 +18,13 @@ pub(crate) struct Lanes {
 
 impl Default for Lanes {
     fn default() -> Self {
-        Self { count: 0, args: [[0; 64]; 4], out: [0; 64], carries: 0, enabled: 0 }
+        Self {
+            count: 0,
+            args: [[0; 64]; 4],
+            out: [0; 64],
+            carries: 0,
+            enabled: 0,
+        }
     }
 }
 
@@ -47,7 +53,12 @@ pub(super) struct Semantics {
 
 impl Semantics {
     pub fn new(result: Ty, args: &[Ty], compute: Compute) -> Self {
-        Self { result, args: args.to_vec(), compute, quirk: Quirk::None }
+        Self {
+            result,
+            args: args.to_vec(),
+            compute,
+            quirk: Quirk::None,
+        }
     }
 
     pub fn with(self, quirk: Quirk) -> Self {

@@ -19,18 +19,34 @@ impl Descriptor {
     pub fn read(wave: &Wave, first: usize) -> Self {
         let [_, high, records, flags] = [0, 1, 2, 3].map(|word| wave.s[first + word]);
         let base = wave.pair(first) & ((1 << 48) - 1);
-        Self { base, stride: high >> 16 & 0x3fff, records, swizzled: high >> 31 != 0, flags }
+        Self {
+            base,
+            stride: high >> 16 & 0x3fff,
+            records,
+            swizzled: high >> 31 != 0,
+            flags,
+        }
     }
 
     /// Refuses what the hardware would treat as unbound, and the interleaved layouts.
     fn validate(&self, isa: Isa) -> Result<()> {
         let flags = self.flags;
-        let format = if isa.is_gfx9() { flags >> 15 & 15 } else { flags >> 12 & 0x7f };
+        let format = if isa.is_gfx9() {
+            flags >> 15 & 15
+        } else {
+            flags >> 12 & 0x7f
+        };
         if format == 0 && self.records != 0 {
-            bail!(Unsupported, "the buffer descriptor's last word, {flags:#010x}, has no data format for this chip");
+            bail!(
+                Unsupported,
+                "the buffer descriptor's last word, {flags:#010x}, has no data format for this chip"
+            );
         }
         if self.swizzled || flags >> 23 & 1 != 0 {
-            bail!(Unsupported, "the simulator knows swizzled buffers only as the stack");
+            bail!(
+                Unsupported,
+                "the simulator knows swizzled buffers only as the stack"
+            );
         }
         Ok(())
     }
@@ -67,7 +83,11 @@ impl BufferAddress {
         let [vector, descriptor, scalar_offset] = d.exactly()?;
         let (indexed, offset) = (d.flag("idxen"), d.flag("offen"));
         let count = usize::from(indexed) + usize::from(offset);
-        let first = if count > 0 { d.vector_source(vector, count)? } else { 0 };
+        let first = if count > 0 {
+            d.vector_source(vector, count)?
+        } else {
+            0
+        };
         Ok(Self {
             descriptor: d.scalar_registers(descriptor, 4, false)?,
             index: indexed.then_some(first),
@@ -81,11 +101,17 @@ impl BufferAddress {
         let descriptor = Descriptor::read(wave, self.descriptor);
         let base = descriptor.base + self.scalar_offset.get(wave);
         let index = |lane: usize| self.index.map(|register| wave.v[register][lane]);
-        let offset = |lane: usize| self.offset.map_or(0, |register| wave.v[register][lane]).wrapping_add(self.immediate);
+        let offset = |lane: usize| {
+            self.offset
+                .map_or(0, |register| wave.v[register][lane])
+                .wrapping_add(self.immediate)
+        };
         if descriptor.base >> 32 == PRIVATE_BASE >> 32 {
             // The stack interleaves its lanes, so scalar offsets count bytes of the whole wave.
             let frame = base as u32 / wave.isa.lanes as u32;
-            return Ok(Targets::new(wave.exec(), |lane| Address::Private(frame.wrapping_add(offset(lane)))));
+            return Ok(Targets::new(wave.exec(), |lane| {
+                Address::Private(frame.wrapping_add(offset(lane)))
+            }));
         }
         descriptor.validate(wave.isa)?;
         let mut targets = Targets::new(wave.exec(), |lane| {
@@ -95,7 +121,8 @@ impl BufferAddress {
         // Each dword of a wide access is checked by itself.
         let unit = bytes.min(4) as u32;
         for lane in lanes_of(wave.exec()) {
-            targets.in_range[lane] = (descriptor.room(wave.isa, index(lane), offset(lane)).min(16) / unit * unit) as u8;
+            targets.in_range[lane] =
+                (descriptor.room(wave.isa, index(lane), offset(lane)).min(16) / unit * unit) as u8;
         }
         Ok(targets)
     }

@@ -9,7 +9,10 @@ use crate::machine::Address;
 
 pub(in crate::ops) fn ds(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
     // Spell gfx9's mnemonics as gfx11 does.
-    let name = name.replace("2st64", "2_stride64").replace("read2", "load_2addr").replace("write2", "store_2addr");
+    let name = name
+        .replace("2st64", "2_stride64")
+        .replace("read2", "load_2addr")
+        .replace("write2", "store_2addr");
     let name = name.replace("read", "load").replace("write", "store");
     let words: Vec<_> = name.split('_').collect();
     let shape = |d: &Decoder<'_>, words: &[&str]| Shape::parse(words).ok_or_else(|| d.unknown());
@@ -25,15 +28,34 @@ pub(in crate::ops) fn ds(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
         }
         (["store", "2addr", .., size], &[address, first, second]) => {
             let shape = shape(d, &[size])?;
-            let stores = [Transfer::store(d, shape, first)?, Transfer::store(d, shape, second)?];
+            let stores = [
+                Transfer::store(d, shape, first)?,
+                Transfer::store(d, shape, second)?,
+            ];
             (address, paired(d, stores, words.contains(&"stride64"))?)
         }
         (["load", "b64", "tr", element @ ("b16" | "b8")], &[to, address]) => {
             let (shape, bits) = (shape(d, &["b64"])?, if *element == "b8" { 8 } else { 16 });
-            (address, vec![(offset, Transfer::Transpose { shape, to: d.vector_destination(to, 2)?, bits })])
+            (
+                address,
+                vec![(
+                    offset,
+                    Transfer::Transpose {
+                        shape,
+                        to: d.vector_destination(to, 2)?,
+                        bits,
+                    },
+                )],
+            )
         }
-        (["load", rest @ ..], &[to, address]) => (address, vec![(offset, Transfer::load(d, shape(d, rest)?, to)?)]),
-        (["store", rest @ ..], &[address, from]) => (address, vec![(offset, Transfer::store(d, shape(d, rest)?, from)?)]),
+        (["load", rest @ ..], &[to, address]) => (
+            address,
+            vec![(offset, Transfer::load(d, shape(d, rest)?, to)?)],
+        ),
+        (["store", rest @ ..], &[address, from]) => (
+            address,
+            vec![(offset, Transfer::store(d, shape(d, rest)?, from)?)],
+        ),
         _ => {
             let (address, transfer) = atomic(d, &words)?;
             (address, vec![(offset, transfer)])
@@ -44,9 +66,13 @@ pub(in crate::ops) fn ds(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
         let mut landing = Landing::Nothing;
         for &(offset, transfer) in &transfers {
             let bases = &m.wave.v[address];
-            let targets = Targets::new(m.wave.exec(), |lane| Address::Lds(bases[lane].wrapping_add(offset)));
+            let targets = Targets::new(m.wave.exec(), |lane| {
+                Address::Lds(bases[lane].wrapping_add(offset))
+            });
             match (&mut landing, transfer.perform(m, &targets)?) {
-                (Landing::Vectors { rows, .. }, Landing::Vectors { rows: more, .. }) => rows.extend(more),
+                (Landing::Vectors { rows, .. }, Landing::Vectors { rows: more, .. }) => {
+                    rows.extend(more)
+                }
                 (_, first) => landing = first,
             }
         }
@@ -56,10 +82,18 @@ pub(in crate::ops) fn ds(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
 }
 
 /// Gives each of two transfers its offset, which counts in elements.
-fn paired(d: &mut Decoder<'_>, transfers: [Transfer; 2], stride64: bool) -> Result<Vec<(u32, Transfer)>> {
+fn paired(
+    d: &mut Decoder<'_>,
+    transfers: [Transfer; 2],
+    stride64: bool,
+) -> Result<Vec<(u32, Transfer)>> {
     let unit = transfers[0].bytes() as u32 * if stride64 { 64 } else { 1 };
     let offsets = [d.number("offset0")?, d.number("offset1")?];
-    Ok(offsets.map(|offset| offset.unwrap_or(0) as u32 * unit).into_iter().zip(transfers).collect())
+    Ok(offsets
+        .map(|offset| offset.unwrap_or(0) as u32 * unit)
+        .into_iter()
+        .zip(transfers)
+        .collect())
 }
 
 /// The address operand and the transfer.
@@ -70,7 +104,19 @@ fn atomic<'a>(d: &mut Decoder<'a>, words: &[&str]) -> Result<(&'a str, Transfer)
     if texts.len() != returns + 1 + atomic.operands {
         return Err(d.bad_operands());
     }
-    let to = (returns == 1).then(|| d.vector_destination(texts[0], count)).transpose()?;
-    let operands = [d.vector_source(texts[returns + 1], count)?, d.vector_source(texts[texts.len() - 1], count)?];
-    Ok((texts[returns], Transfer::Atomic { atomic, operands, to }))
+    let to = (returns == 1)
+        .then(|| d.vector_destination(texts[0], count))
+        .transpose()?;
+    let operands = [
+        d.vector_source(texts[returns + 1], count)?,
+        d.vector_source(texts[texts.len() - 1], count)?,
+    ];
+    Ok((
+        texts[returns],
+        Transfer::Atomic {
+            atomic,
+            operands,
+            to,
+        },
+    ))
 }

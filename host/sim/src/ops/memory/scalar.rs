@@ -26,7 +26,12 @@ pub(in crate::ops) fn scalar_load(d: &mut Decoder<'_>, name: &str) -> Result<Run
         let offset = offset.get(m.wave).wrapping_add_signed(immediate);
         let unit = shape.bytes.min(4);
         let (base, len) = if is_buffer {
-            let Descriptor { base, stride, records, .. } = Descriptor::read(m.wave, base);
+            let Descriptor {
+                base,
+                stride,
+                records,
+                ..
+            } = Descriptor::read(m.wave, base);
             let room = (u64::from(records) * u64::from(stride.max(1))).saturating_sub(offset);
             (base, room.min(shape.bytes as u64) as usize / unit * unit)
         } else {
@@ -34,7 +39,8 @@ pub(in crate::ops) fn scalar_load(d: &mut Decoder<'_>, name: &str) -> Result<Run
         };
         let address = base.wrapping_add(offset) & !(unit as u64 - 1);
         let mut words = vec![0u32; shape.registers()];
-        m.memory.read_widened(address, &mut bytemuck::cast_slice_mut(&mut words)[..len])?;
+        m.memory
+            .read_widened(address, &mut bytemuck::cast_slice_mut(&mut words)[..len])?;
         words[0] = shape.place(words[0]);
         m.wave.note_poll(Address::Global(address), words[0]);
         m.issue(Queue::Scalar, Landing::Scalars { first, words });

@@ -16,7 +16,11 @@ pub(super) struct Shape {
 impl Shape {
     /// Reads the words after `load` or `store`, such as `ubyte_d16_hi` or `b128`.
     pub fn parse(words: &[&str]) -> Option<Self> {
-        let mut shape = Self { bytes: 0, signed: false, half: None };
+        let mut shape = Self {
+            bytes: 0,
+            signed: false,
+            half: None,
+        };
         for &word in words {
             shape.signed |= matches!(word, "sbyte" | "i8" | "sshort" | "i16");
             match word {
@@ -45,7 +49,11 @@ impl Shape {
 
     /// The halves of a register that a store reads.
     pub fn stored_halves(self) -> u8 {
-        if self.bytes < 4 && self.half.is_none() { 1 } else { self.loaded_halves() }
+        if self.bytes < 4 && self.half.is_none() {
+            1
+        } else {
+            self.loaded_halves()
+        }
     }
 
     /// The bits of a register that a load writes.
@@ -66,7 +74,10 @@ impl Shape {
     #[inline]
     pub fn stored(self, rows: &[Row], lane: usize) -> [u32; 4] {
         let mut words = [0; 4];
-        words.iter_mut().zip(rows).for_each(|(word, row)| *word = row[lane]);
+        words
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(word, row)| *word = row[lane]);
         words[0] >>= self.half.unwrap_or(0);
         words
     }
@@ -94,13 +105,18 @@ impl Atomic {
         let ty = named.unwrap_or(match name.as_str() {
             "fmin" | "fmax" if wide => F64,
             "fmin" | "fmax" => F32,
-            "smin" | "smax" => Ty { bits: 32 << u32::from(wide), ..I32 },
+            "smin" | "smax" => Ty {
+                bits: 32 << u32::from(wide),
+                ..I32
+            },
             _ if wide => U64,
             _ => U32,
         });
         let combine: fn(Ty, u64, [u64; 2]) -> u64 = match (name.as_str(), ty.is_float()) {
             ("swap" | "wrxchg" | "storexchg", _) => |_, _, [new, _]| new,
-            ("cmpswap" | "cmpstore", false) => |_, old, [new, expected]| if old == expected { new } else { old },
+            ("cmpswap" | "cmpstore", false) => {
+                |_, old, [new, expected]| if old == expected { new } else { old }
+            }
             ("cmpst", false) => |_, old, [expected, new]| if old == expected { new } else { old },
             ("add", false) => |_, old, [x, _]| old.wrapping_add(x),
             ("sub", false) => |_, old, [x, _]| old.wrapping_sub(x),
@@ -110,11 +126,21 @@ impl Atomic {
             ("xor", _) => |_, old, [x, _]| old ^ x,
             ("mskor", _) => |_, old, [mask, x]| old & !mask | x,
             ("inc", _) => |_, old, [limit, _]| if old >= limit { 0 } else { old + 1 },
-            ("dec", _) => |_, old, [limit, _]| if old == 0 || old > limit { limit } else { old - 1 },
+            ("dec", _) => |_, old, [limit, _]| {
+                if old == 0 || old > limit {
+                    limit
+                } else {
+                    old - 1
+                }
+            },
             ("csub" | "sub_clamp", _) => |_, old, [x, _]| old.saturating_sub(x),
             ("cond_sub", _) => |_, old, [x, _]| old.checked_sub(x).unwrap_or(old),
-            ("min" | "smin" | "umin", false) => |t, old, [x, _]| if less(t, x, old) { x } else { old },
-            ("max" | "smax" | "umax", false) => |t, old, [x, _]| if less(t, old, x) { x } else { old },
+            ("min" | "smin" | "umin", false) => {
+                |t, old, [x, _]| if less(t, x, old) { x } else { old }
+            }
+            ("max" | "smax" | "umax", false) => {
+                |t, old, [x, _]| if less(t, old, x) { x } else { old }
+            }
             ("add", true) => |t, old, [x, _]| t.narrow(t.widen(old) + t.widen(x)),
             ("min" | "fmin", true) => |t, old, [x, _]| t.narrow(t.widen(old).min(t.widen(x))),
             ("max" | "fmax", true) => |t, old, [x, _]| t.narrow(t.widen(old).max(t.widen(x))),
@@ -124,17 +150,30 @@ impl Atomic {
         };
         let operands = 1 + usize::from(name.starts_with("cmp") || name == "mskor");
         let reads = !matches!(name.as_str(), "swap" | "wrxchg" | "storexchg");
-        Some(Self { ty: if ty.bits == 16 { U32 } else { ty }, combine, operands, reads })
+        Some(Self {
+            ty: if ty.bits == 16 { U32 } else { ty },
+            combine,
+            operands,
+            reads,
+        })
     }
 
     /// A lane's operand, from the registers at `first`.
     pub fn operand(self, wave: &Wave, first: usize, lane: usize) -> u64 {
-        if self.ty.is_wide() { wave.vector_pair(first, lane) } else { wave.v[first][lane].into() }
+        if self.ty.is_wide() {
+            wave.vector_pair(first, lane)
+        } else {
+            wave.v[first][lane].into()
+        }
     }
 }
 
 fn less(t: Ty, a: u64, b: u64) -> bool {
-    if t.is_signed() { (t.extend(a) as i64) < t.extend(b) as i64 } else { a < b }
+    if t.is_signed() {
+        (t.extend(a) as i64) < t.extend(b) as i64
+    } else {
+        a < b
+    }
 }
 
 fn add_halves(t: Ty, a: u64, b: u64) -> u64 {

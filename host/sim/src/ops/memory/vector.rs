@@ -10,7 +10,9 @@ use crate::error::Result;
 use crate::machine::{Address, Wave};
 
 pub(in crate::ops) fn vector(d: &mut Decoder<'_>, unit: &str, name: &str) -> Result<Run> {
-    if let "wbinvl1" | "wbinvl1_vol" | "wbl2" | "invl2" | "inv" | "wb" | "wbinv" | "gl0_inv" | "gl1_inv" = name {
+    if let "wbinvl1" | "wbinvl1_vol" | "wbl2" | "invl2" | "inv" | "wb" | "wbinv" | "gl0_inv"
+    | "gl1_inv" = name
+    {
         d.modifiers.append(&mut d.operands);
         cache_policy(d);
         let returns = d.isa.is_gfx12() && name == "inv";
@@ -22,7 +24,11 @@ pub(in crate::ops) fn vector(d: &mut Decoder<'_>, unit: &str, name: &str) -> Res
     let offset = d.number("offset")?.unwrap_or(0);
     let transfer = transfer(d, name, unit == "buffer", offset)?;
     let returns = transfer.returns();
-    let queue = if unit == "flat" { Queue::Flat { returns } } else { Queue::Vector { returns } };
+    let queue = if unit == "flat" {
+        Queue::Flat { returns }
+    } else {
+        Queue::Vector { returns }
+    };
     let addressing = match unit {
         "buffer" => Addressing::Buffer(BufferAddress::decode(d, offset as u32)?),
         _ => Addressing::Sum(Sum::decode(d, unit, offset)?),
@@ -52,7 +58,11 @@ fn transfer(d: &mut Decoder<'_>, name: &str, is_buffer: bool, offset: i64) -> Re
         ["load", rest @ ..] if d.flag("lds") => Ok(Transfer::copy(d, shape(d, rest)?, offset)),
         ["load", "tr", "b128"] if d.isa.lanes == 32 => {
             let to = d.operands.remove(0);
-            Ok(Transfer::Transpose { shape: shape(d, &["b128"])?, to: d.vector_destination(to, 4)?, bits: 16 })
+            Ok(Transfer::Transpose {
+                shape: shape(d, &["b128"])?,
+                to: d.vector_destination(to, 4)?,
+                bits: 16,
+            })
         }
         ["load", rest @ ..] => {
             let to = d.operands.remove(0);
@@ -74,7 +84,11 @@ fn transfer(d: &mut Decoder<'_>, name: &str, is_buffer: bool, offset: i64) -> Re
                 d.note_vectors(from, count, WHOLE, true);
                 to = Some(from);
             }
-            Ok(Transfer::Atomic { atomic, operands: [from, from + count * (atomic.operands - 1)], to })
+            Ok(Transfer::Atomic {
+                atomic,
+                operands: [from, from + count * (atomic.operands - 1)],
+                to,
+            })
         }
         _ => Err(d.unknown()),
     }
@@ -109,7 +123,12 @@ impl Sum {
             "scratch" => |address| Address::Private(address as u32),
             _ => Address::flat,
         };
-        Ok(Self { vector, scalar: d.scalar_source(scalar, unit == "global")?, offset, space })
+        Ok(Self {
+            vector,
+            scalar: d.scalar_source(scalar, unit == "global")?,
+            offset,
+            space,
+        })
     }
 
     fn targets(&self, wave: &Wave) -> Targets {

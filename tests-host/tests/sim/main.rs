@@ -1,0 +1,5 @@
+//! The simulator, proved on code that clang compiles.
+
+mod arithmetic;
+mod ockl;
+mod support;
