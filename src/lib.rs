@@ -1,2 +1,110 @@
-//! A device library for AMD GPUs.
+//! A device library for Rust kernels on AMD GPUs: shuffles, votes, reductions, scans, LDS, fences,
+//! barriers, waits, copies and matrix operations.
+//!
+//! ```no_run
+//! use wavekit::prelude::*;
+//!
+//! kernel! {
+//!     /// Divides each row of up to 1024 values by its sum.
+//!     #[workgroup(256)]
+//!     fn normalize(wg, x: Global<f32>, cols: usize) {
+//!         let row = x.chunk(wg.id() as usize, cols);
+//!         let items: [f32; 4] = wg.load_or(row, 0.0);
+//!         let scale = fast::recip(wg.reduce_items(items, Sum));
+//!         wg.store(row, items.map(|item| item * scale));
+//!     }
+//! }
+//! ```
+//!
+//! Start at [`kernel!`], [`Workgroup`], [`Lanes`] and [`Slice`]. The `wavekit-build` crate compiles a
+//! kernel crate, and `wavekit-sim` runs the result on the CPU. On the host this crate only
+//! type-checks: a function that needs a GPU panics there.
+//!
+//! Misuse of safe code, such as a race or a collective that some threads skip, gives a wrong value
+//! or a hang, but never undefined behaviour.
 #![no_std]
+#![cfg_attr(
+    target_arch = "amdgpu",
+    allow(internal_features),
+    feature(
+        abi_unadjusted,
+        allow_internal_unsafe,
+        allow_internal_unstable,
+        core_intrinsics,
+        link_llvm_intrinsics,
+        repr_simd,
+        simd_ffi,
+        stdarch_amdgpu
+    )
+)]
+
+// Gives a kernel crate its panic handler when it is built for the host.
+#[cfg(not(target_arch = "amdgpu"))]
+extern crate std;
+
+/// A closure that is always inlined. Rust takes that attribute on a closure only in an argument.
+macro_rules! inlined {
+    ($closure:expr) => {
+        core::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    };
+}
+
+// Each group of modules imports only from itself and the groups above it.
+
+pub mod bits;
+mod layout;
+mod mask;
+pub mod op;
+mod pattern;
+mod route;
+pub mod target;
+mod words;
+
+mod arch;
+
+pub mod fast;
+mod number;
+
+pub mod sync;
+
+mod wave;
+
+pub mod memory;
+
+mod workgroup;
+
+pub mod compat;
+mod kernel;
+
+pub use mask::{LaneIter, LaneMask};
+#[doc(no_inline)]
+pub use memory::{Global, Lds, Slice};
+pub use number::{Number, Widen};
+#[doc(no_inline)]
+pub use target::WAVE_SIZE;
+pub use wave::{FullWave, Lanes, Wave};
+pub use workgroup::{Dynamic, Fixed, Shape, Workgroup};
+pub use {bytemuck, half};
+
+/// What most kernels use: `use wavekit::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        Dynamic, Fixed, FullWave, Global, LaneMask, Lanes, Lds, Shape, WAVE_SIZE, Wave, Widen,
+        Workgroup, fast, kernel,
+        op::{And, Max, Min, Or, Scan, Sum, Xor},
+        sync,
+    };
+    #[doc(no_inline)]
+    pub use half::{bf16, f16};
+}
+
+/// For `kernel!` and the bitcode library. It is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::memory::allocator::LdsAllocator;
+    pub use crate::workgroup::{enter_kernel, with_workgroup};
+}

@@ -1,0 +1,46 @@
+//! Checks a device build's flags, and hands the IR of `link/` to rustc's link-time optimiser.
+
+#[path = "link/generate/mod.rs"]
+mod generate;
+
+// The crate's own tables, so that the IR and the Rust that calls it cannot disagree. The build
+// script uses only a part of each.
+#[path = "src/layout.rs"]
+mod layout;
+#[allow(dead_code)]
+#[path = "src/pattern.rs"]
+mod pattern;
+#[path = "src/route.rs"]
+mod route;
+#[allow(dead_code)]
+#[path = "src/target"]
+mod target {
+    mod chips;
+    mod select;
+    pub(crate) use chips::{Chip, Generation};
+}
+
+use generate::{bundle, flags};
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=link/generate");
+    if let Err(message) = run() {
+        // Cargo fails the build and shows the message without the script's other output.
+        println!("cargo::error={}", message.replace('\n', " "));
+    }
+}
+
+fn run() -> Result<(), String> {
+    let (chip, wave_size) = if flags::variable("CARGO_CFG_TARGET_ARCH") == "amdgpu" {
+        let (chip, wave_size) = flags::check()?;
+        bundle::link(&generate::module(chip, wave_size))?;
+        (chip, wave_size)
+    } else {
+        target::Chip::select("gfx942", None).map_err(|error| error.to_string())?
+    };
+    println!("cargo::rustc-env=WAVEKIT_CHIP={}", chip.name());
+    println!("cargo::rustc-env=WAVEKIT_LDS_BYTES={}", chip.lds_bytes());
+    println!("cargo::rustc-env=WAVEKIT_WAVE_SIZE={wave_size}");
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! Real kernels in safe Rust. `cargo xtask run NAME` runs one in the simulator.
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod layer_norm;
+mod softmax;

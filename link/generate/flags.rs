@@ -1,0 +1,102 @@
+//! Reads the target from rustc's flags, and refuses flags that would give a wrong kernel.
+
+use crate::target::Chip;
+use std::process::Command;
+
+/// The oldest Rust that marks functions `convergent`.
+const OLDEST_MINOR_VERSION: u32 = 96;
+
+const REQUIRED: [(&str, &str, &str); 2] = [
+    (
+        "mir-enable-passes",
+        "-JumpThreading",
+        "rustc copies barriers and cross-lane operations into both arms of a branch",
+    ),
+    (
+        "merge-functions",
+        "disabled",
+        "rustc merges identical kernels and one loses its descriptor",
+    ),
+];
+
+/// One of the variables that Cargo gives a build script, or "".
+pub fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_default()
+}
+
+/// What the device's rustc prints for these arguments.
+pub fn ask_rustc(arguments: &[&str]) -> Result<String, String> {
+    let output = Command::new(variable("RUSTC")).args(arguments).output();
+    let output = output.map_err(|error| format!("cannot run rustc: {error}"))?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+/// The chip and wave size of this build, if its compiler and flags are sound.
+pub fn check() -> Result<(&'static Chip, u32), String> {
+    check_version(&ask_rustc(&["--version"])?)?;
+    let options: Vec<(String, String)> = options(&variable("CARGO_ENCODED_RUSTFLAGS"));
+    let values = |name: &'static str| {
+        let named = options.iter().filter(move |(option, _)| option == name);
+        named.flat_map(|(_, value)| value.split(','))
+    };
+
+    let name: &str = values("target-cpu").next_back().ok_or(
+        "no target CPU: add `-Ctarget-cpu=gfx942` (or your chip) to the rustflags, or build with wavekit-build",
+    )?;
+    let wave_size: Option<u32> = values("target-feature")
+        .rev()
+        .find_map(|feature| match feature {
+            "+wavefrontsize32" | "-wavefrontsize64" => Some(32),
+            "+wavefrontsize64" | "-wavefrontsize32" => Some(64),
+            _ => None,
+        });
+    let target = Chip::select(name, wave_size).map_err(|error| error.to_string())?;
+
+    for (option, value, fault) in REQUIRED {
+        let subject: &str = value.trim_start_matches('-');
+        let mut settings = values(option).filter(|set| value == subject || set.ends_with(subject));
+        if settings.next_back() != Some(value) {
+            return Err(format!(
+                "add `-Z{option}={value}` to the rustflags, or build with wavekit-build: without it {fault}"
+            ));
+        }
+    }
+
+    let profile_level: String = variable("OPT_LEVEL");
+    let level: &str = values("opt-level").next_back().unwrap_or(&profile_level);
+    if !matches!(level, "2" | "3" | "s") {
+        return Err(format!(
+            "opt-level {level} cannot work: cross-lane code is right only when inlined and kept in \
+             registers. Set `opt-level = 3` (or 2, or \"s\") in this profile, or build with wavekit-build"
+        ));
+    }
+    Ok(target)
+}
+
+fn check_version(version: &str) -> Result<(), String> {
+    match version
+        .split('.')
+        .nth(1)
+        .and_then(|minor| minor.parse::<u32>().ok())
+    {
+        Some(minor) if minor < OLDEST_MINOR_VERSION => Err(format!(
+            "{version} is too old for device code, because it does not mark functions convergent; \
+             use Rust 1.{OLDEST_MINOR_VERSION}, which wavekit-build finds or installs"
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The `-C` and `-Z` options as names and values, however they were spelt.
+fn options(encoded: &str) -> Vec<(String, String)> {
+    let option = |flag: &str| -> Option<(String, String)> {
+        let prefixes: [&str; 3] = ["-C", "-Z", "--codegen="];
+        let bare: &str = prefixes
+            .iter()
+            .find_map(|prefix| flag.strip_prefix(prefix))
+            .unwrap_or(flag);
+        let (name, value) = bare.split_once('=')?;
+        Some((name.replace('_', "-"), value.to_owned()))
+    };
+    encoded.split('\x1f').filter_map(option).collect()
+}

@@ -1,0 +1,27 @@
+; Conversions of the 16-bit float types, as bits. Narrowing rounds to nearest, ties to even.
+
+define weak_odr hidden float @wavekit.widen_f16(i16 %bits) alwaysinline nounwind {
+  %narrow = bitcast i16 %bits to half
+  %wide = fpext half %narrow to float
+  ret float %wide
+}
+
+define weak_odr hidden i16 @wavekit.narrow_f16(float %wide) alwaysinline nounwind {
+  %narrow = fptrunc float %wide to half
+  %bits = bitcast half %narrow to i16
+  ret i16 %bits
+}
+
+define weak_odr hidden i16 @wavekit.narrow_bf16(float %wide) alwaysinline nounwind {
+  %narrow = fptrunc float %wide to bfloat
+  %bits = bitcast bfloat %narrow to i16
+  ret i16 %bits
+}
+
+; Quietens a signalling NaN, with an instruction that LLVM both sees and cannot drop. LLVM pads that
+; instruction against whatever made the value, which it would not do for assembly.
+define weak_odr hidden float @wavekit.quieten(float %value) alwaysinline nounwind {
+  %opaque = call float asm "", "=v,0"(float %value) nounwind willreturn memory(none)
+  %quiet = call float @llvm.canonicalize.f32(float %opaque)
+  ret float %quiet
+}

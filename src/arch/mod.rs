@@ -1,0 +1,102 @@
+//! The only intrinsics, externs and per-generation code.
+//!
+//! On the host every function here only type-checks, and a call panics.
+#![cfg_attr(not(target_arch = "amdgpu"), allow(unused_variables))]
+
+/// The expression on the device, and a panic on the host.
+macro_rules! device {
+    ($expression:expr) => {{
+        #[cfg(target_arch = "amdgpu")]
+        {
+            $expression
+        }
+        #[cfg(not(target_arch = "amdgpu"))]
+        {
+            $crate::arch::off_device()
+        }
+    }};
+}
+
+/// Declares functions of the IR in `link/`, where their names start with `wavekit.`.
+///
+/// Each is `safe fn` if no argument can make it misbehave, or else `unsafe fn`.
+macro_rules! linked {
+    ($($(#[$doc:meta])* $vis:vis $safety:ident fn $name:ident($($arg:ident: $type:ty),* $(,)?) $(-> $returns:ty)?;)*) => {$(
+        foreign! {
+            "C", concat!("wavekit.", stringify!($name)),
+            $(#[$doc])* $vis $safety fn $name($($arg: $type),*) $(-> $returns)?
+        }
+    )*};
+}
+
+/// Declares LLVM intrinsics that `core::arch` does not offer. One that takes an immediate belongs in
+/// `link/` instead, where the immediate is a literal.
+macro_rules! intrinsics {
+    ($($(#[$doc:meta])* $vis:vis $safety:ident fn $name:ident($($arg:ident: $type:ty),* $(,)?) $(-> $returns:ty)? = $symbol:literal;)*) => {$(
+        foreign! {
+            "unadjusted", $symbol,
+            $(#[$doc])* $vis $safety fn $name($($arg: $type),*) $(-> $returns)?
+        }
+    )*};
+}
+
+/// A Rust function that calls `$symbol`.
+macro_rules! foreign {
+    ($abi:literal, $symbol:expr, $(#[$doc:meta])* $vis:vis safe fn $($signature:tt)*) => {
+        foreign! { @define $abi, $symbol, [$(#[$doc])* #[inline(always)] $vis] $($signature)* }
+    };
+    ($abi:literal, $symbol:expr, $(#[$doc:meta])* $vis:vis unsafe fn $($signature:tt)*) => {
+        foreign! { @define $abi, $symbol, [$(#[$doc])* #[inline(always)] $vis unsafe] $($signature)* }
+    };
+    (@define $abi:literal, $symbol:expr, [$($head:tt)*] $name:ident($($arg:ident: $type:ty),*) $(-> $returns:ty)?) => {
+        $($head)* fn $name($($arg: $type),*) $(-> $returns)? {
+            device!({
+                #[allow(improper_ctypes)]
+                unsafe extern $abi {
+                    #[link_name = $symbol]
+                    fn external($($arg: $type),*) $(-> $returns)?;
+                }
+                // SAFETY: the declaration says whether the function asks anything of its caller.
+                unsafe { external($($arg),*) }
+            })
+        }
+    };
+}
+
+pub mod fused;
+pub mod lanes;
+pub mod launch;
+pub mod math;
+pub mod memory;
+pub mod sync;
+
+#[cfg(not(target_arch = "amdgpu"))]
+#[cold]
+fn off_device<T>() -> T {
+    panic!(
+        "this wavekit function runs only on an AMD GPU: build the kernel with wavekit-build, \
+         and launch it on a GPU or in wavekit-sim"
+    )
+}
+
+/// Whether the optimiser knows `value`. Both answers must lead to the same result.
+#[inline(always)]
+pub fn is_constant(value: u32) -> bool {
+    device!(core::intrinsics::is_val_statically_known(value))
+}
+
+/// Stops the kernel with an error.
+#[inline(always)]
+pub fn trap() -> ! {
+    #[cfg(target_arch = "amdgpu")]
+    core::intrinsics::abort();
+    #[cfg(not(target_arch = "amdgpu"))]
+    match off_device::<core::convert::Infallible>() {}
+}
+
+#[cfg(all(target_arch = "amdgpu", feature = "panic-handler"))]
+#[panic_handler]
+#[inline(always)]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    trap()
+}

@@ -1,0 +1,41 @@
+//! The barriers of CUDA and HIP.
+
+use crate::sync;
+use crate::workgroup::with_workgroup;
+
+/// [`sync::wave_barrier`]. The active lanes already run together, so the mask changes nothing.
+#[inline(always)]
+pub fn syncwarp(_mask: u64) {
+    sync::wave_barrier();
+}
+
+/// [`sync::barrier`].
+#[inline(always)]
+pub fn syncthreads() {
+    sync::barrier();
+}
+
+/// [`syncthreads`], and the number of threads in which `predicate` holds. It takes two barriers;
+/// [`Workgroup::count`](crate::Workgroup::count) takes one.
+#[inline(always)]
+pub fn syncthreads_count(predicate: bool) -> u32 {
+    crate::arch::sync::release_workgroup();
+    let count: u32 = with_workgroup(
+        #[inline(always)]
+        |wg| wg.count(predicate),
+    );
+    crate::arch::sync::acquire_workgroup();
+    count
+}
+
+/// [`syncthreads`], and whether `predicate` holds in every thread.
+#[inline(always)]
+pub fn syncthreads_and(predicate: bool) -> bool {
+    syncthreads_count(!predicate) == 0
+}
+
+/// [`syncthreads`], and whether `predicate` holds in any thread.
+#[inline(always)]
+pub fn syncthreads_or(predicate: bool) -> bool {
+    syncthreads_count(predicate) != 0
+}

@@ -1,0 +1,66 @@
+//! Divides a kernel's LDS among the arrays that `kernel!` declares.
+
+use super::Lds;
+use crate::arch::memory;
+use crate::layout::{LDS_ALIGN, LDS_STEP, SCRATCH_BYTES};
+use crate::target::CHIP;
+use bytemuck::Pod;
+
+/// The `BYTES` of LDS that a kernel declares.
+pub struct LdsAllocator<const BYTES: usize> {
+    used: usize,
+}
+
+impl LdsAllocator<0> {
+    /// The share of `BYTES` that an array takes.
+    pub const fn bytes<T>(len: usize) -> usize {
+        assert!(
+            align_of::<T>() <= LDS_ALIGN,
+            "a type in LDS can be aligned to at most 16 bytes"
+        );
+        (size_of::<T>() * len).next_multiple_of(LDS_ALIGN)
+    }
+}
+
+impl<const BYTES: usize> LdsAllocator<BYTES> {
+    const ROUNDED: usize = BYTES.next_multiple_of(LDS_STEP);
+
+    /// Only a kernel's entry calls this, once, because equal sizes get the same memory.
+    #[inline(always)]
+    pub fn enter() -> Self {
+        const {
+            assert!(
+                BYTES <= CHIP.lds_bytes || cfg!(not(target_arch = "amdgpu")),
+                concat!(
+                    "too much LDS: ",
+                    env!("WAVEKIT_CHIP"),
+                    " has ",
+                    env!("WAVEKIT_LDS_BYTES"),
+                    " bytes for a workgroup; declare less in #[lds(..)]"
+                )
+            );
+        }
+        Self { used: 0 }
+    }
+
+    /// The next array.
+    #[inline(always)]
+    pub fn array<T: Pod>(&mut self, len: usize) -> Lds<T> {
+        let start: usize = self.used;
+        self.used += LdsAllocator::bytes::<T>(len);
+        assert!(self.used <= BYTES);
+        let base: *mut u8 = memory::lds((Self::ROUNDED / LDS_STEP).max(1) as u32);
+        // SAFETY: the array lies in the kernel's LDS, at an aligned offset.
+        unsafe { Lds::from_raw_parts(base.add(start).cast(), len) }
+    }
+
+    /// The scratch of the kernel's collectives. Only a kernel that uses it needs room for it.
+    #[inline(always)]
+    pub(crate) fn scratch(&self) -> *mut u8 {
+        if const { Self::ROUNDED + SCRATCH_BYTES <= CHIP.lds_bytes } {
+            memory::scratch()
+        } else {
+            memory::no_room_for_scratch()
+        }
+    }
+}

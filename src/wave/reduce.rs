@@ -1,0 +1,191 @@
+//! Reductions with a built-in operator, of one value or of several at once.
+
+use super::segment::Segment;
+use super::tree::Tree;
+use crate::arch::lanes;
+use crate::number::Accumulator;
+use crate::op::Op;
+use crate::pattern::{Dpp, ROW};
+use crate::route::Shuffle;
+use crate::target::CHIP;
+
+/// The most values that share one tree.
+const PACK: usize = 8;
+
+/// The lane of each row that ends up with each value of a pack.
+const HOME: [u32; PACK] = [0, 8, 4, 12, 2, 10, 6, 14];
+
+impl Segment {
+    /// The values of the segment's active lanes, combined.
+    #[inline(always)]
+    pub fn reduce<O: Op, A: Accumulator>(self, value: A) -> A {
+        if self.width == 1 {
+            return value;
+        }
+        let tree: Tree<O, A> = Tree::new(self, false);
+        tree.leave(tree.across_rows(tree.within_rows(tree.enter(value))))
+    }
+
+    /// As [`Self::reduce`] for each of `values`.
+    #[inline(always)]
+    pub fn reduce_each<O: Op, A: Accumulator, const N: usize>(self, mut values: [A; N]) -> [A; N] {
+        if const { N < 2 || A::WIDE || !CHIP.dpp_row_share } || self.width < ROW {
+            for value in &mut values {
+                *value = self.reduce::<O, A>(*value);
+            }
+            return values;
+        }
+        let (whole, rest): (&mut [[A; PACK]], &mut [A]) = values.as_chunks_mut();
+        for pack in whole {
+            self.reduce_pack::<O, A>(pack);
+        }
+        self.reduce_pack::<O, A>(rest);
+        values
+    }
+
+    /// Reduces up to [`PACK`] values in place.
+    #[inline(always)]
+    fn reduce_pack<O: Op, A: Accumulator>(self, values: &mut [A]) {
+        match values {
+            [] => {}
+            [value] => *value = self.reduce::<O, A>(*value),
+            _ => {
+                let mut pack: [A; PACK] = [values[0]; PACK];
+                pack[..values.len()].copy_from_slice(values);
+                pack = Tree::<O, A>::new(self, true).reduce_pack(pack, values.len());
+                values.copy_from_slice(&pack[..values.len()]);
+            }
+        }
+    }
+}
+
+impl<O: Op, A: Accumulator> Tree<O, A> {
+    /// Gives every lane the result of its row, or of its segment if that is narrower.
+    #[inline(always)]
+    fn within_rows(self, mut value: A) -> A {
+        let width: u32 = self.segment.width;
+        value = self.exchange(value, Dpp::XOR_1);
+        if width >= 4 {
+            value = self.exchange(value, Dpp::XOR_2);
+        }
+        if width >= 8 {
+            value = self.exchange(value, Dpp::XOR_7);
+        }
+        if width >= ROW {
+            value = self.exchange(value, Dpp::XOR_15);
+        }
+        value
+    }
+
+    /// From the result of each row to the settled result of the segment.
+    #[inline(always)]
+    fn across_rows(self, mut value: A) -> A {
+        if const { CHIP.dpp_across_rows } && self.segment.width == 64 {
+            value = self.exchange(value, Dpp::PREVIOUS_ROW);
+            value = self.exchange(value, Dpp::PREVIOUS_HALF);
+            self.shuffle(Shuffle::Index, self.settle(value), 63, 64)
+        } else {
+            self.down_columns(value, true)
+        }
+    }
+
+    /// Combines the lanes at the same place of each row of the segment, and settles the result.
+    #[inline(always)]
+    fn down_columns(self, mut value: A, rows_are_uniform: bool) -> A {
+        if self.segment.width >= 32 {
+            value = if const { CHIP.permlane16 } && rows_are_uniform {
+                // Any lane of the other row will do, and these selectors need no register.
+                self.join(value, value.map(|word| lanes::other_row(word, 0)))
+            } else {
+                self.with_partner(value, 16)
+            };
+        }
+        if self.segment.width == 64 {
+            value = self.with_partner(value, 32);
+        }
+        self.settle(value)
+    }
+
+    /// Combines lane `l` with lane `l ^ distance`, where `distance` is 16 or 32.
+    #[inline(always)]
+    fn with_partner(self, value: A, distance: u32) -> A {
+        if const { CHIP.permlane_swaps } {
+            let value: A = self.settle(value);
+            let lower: A = value.map(
+                #[inline(always)]
+                |word| lanes::both_sides(word, distance).0,
+            );
+            let upper: A = value.map(
+                #[inline(always)]
+                |word| lanes::both_sides(word, distance).1,
+            );
+            self.join(lower, upper)
+        } else {
+            self.join(
+                value,
+                self.shuffle(Shuffle::Xor, value, distance, 2 * distance),
+            )
+        }
+    }
+
+    /// Reduces the first `count` of `values`, two or more, with one tree.
+    ///
+    /// After each step half the lanes hold a copy of what the other half holds. The next value takes
+    /// their place, so the later steps serve all the values in one instruction.
+    #[inline(always)]
+    fn reduce_pack(self, values: [A; PACK], count: usize) -> [A; PACK] {
+        let pair = inlined!(|at: usize| -> A {
+            let first: A = self.enter_for(values[at], false);
+            if at + 1 < count {
+                self.interleave(first, self.enter(values[at + 1]), Dpp::XOR_8.upper_banks())
+            } else {
+                self.exchange(first, Dpp::XOR_8)
+            }
+        });
+        let quad = inlined!(|at: usize| -> A {
+            let value: A = if at + 2 < count {
+                self.interleave(pair(at), pair(at + 2), Dpp::XOR_7.odd_banks())
+            } else {
+                self.exchange(pair(at), Dpp::XOR_7)
+            };
+            self.exchange(value, Dpp::XOR_2)
+        });
+        let mut packed: A = quad(0);
+        if count > 4 {
+            let second: A = quad(4);
+            packed = if Segment::full(4).is_among(2, 4) {
+                second
+            } else {
+                packed
+            };
+        }
+        packed = self.exchange(packed, Dpp::XOR_1);
+
+        // Where only a permute joins the halves lane by lane, two values are cheaper apart, and
+        // whole-wave mode cannot have the lane number that a permute needs.
+        let permutes: bool =
+            const { !CHIP.permlane64 && !CHIP.permlane_swaps } && self.segment.width == 64;
+        let apart: bool = permutes && (count == 2 || !self.segment.full);
+        if !apart {
+            packed = self.down_columns(packed, false);
+        }
+        let result = inlined!(|at: usize| -> A {
+            let value: A = self.shuffle(Shuffle::Index, packed, HOME[at], ROW);
+            self.leave(if apart {
+                self.across_rows(value)
+            } else {
+                value
+            })
+        });
+        [
+            result(0),
+            result(1),
+            result(2),
+            result(3),
+            result(4),
+            result(5),
+            result(6),
+            result(7),
+        ]
+    }
+}
