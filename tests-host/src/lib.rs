@@ -19,22 +19,26 @@
 //! | `CI` | a test that lacks a tool fails, and is not left out |
 
 mod clang;
+mod commands;
 mod crates;
 mod device;
+mod hardware;
 mod targets;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
 pub use clang::{Clang, Compilation, Language};
+pub use commands::{assert_has, fails, succeeds};
 pub use crates::{
     build_crate, build_source, builder, compile_error, examples, kernels, kernels_with,
     source_crate,
 };
 pub use device::Device;
 pub use fastrand::Rng;
+pub use hardware::{HARDWARE_LOG, hardware, use_hardware};
 pub use targets::{BUILT_ONLY, SIMULATED, built, built_only, each, each_simulated, gpu, simulated};
-pub use tools::{LEFT_OUT_FILE, conda_packages, left_out, toolchain};
+pub use tools::{LEFT_OUT_FILE, conda_packages, debian_package, left_out, toolchain};
 pub use wavekit_build::Gpu;
 pub use wavekit_sim::{Buffer, CodeObject, Kernel, Launch};
 

@@ -36,10 +36,11 @@ pub fn simulated() -> Vec<Gpu> {
     gpus
 }
 
-/// [`BUILT_ONLY`], narrowed by `WAVEKIT_GPUS`.
+/// [`BUILT_ONLY`], narrowed by `WAVEKIT_GPUS`. A chip that is present as hardware is not among them.
 pub fn built_only() -> Vec<Gpu> {
     let mut gpus = built();
     gpus.retain(|gpu| BUILT_ONLY.contains(&&*gpu.to_string()));
+    gpus.retain(|gpu| crate::hardware().is_none_or(|present| present.chip() != gpu.chip()));
     gpus
 }
 

@@ -1,13 +1,14 @@
 //! Tools that tests need, and what happens without them.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, io};
 
-use wavekit_build::Toolchain;
-use wavekit_build::internal::CondaPackages;
+use wavekit_build::internal::{self, CondaPackages};
+use wavekit_build::{ErrorKind, Toolchain};
 
 /// The variable that names the file in which `cargo xtask test` collects what was left out.
 pub const LEFT_OUT_FILE: &str = "WAVEKIT_LEFT_OUT";
@@ -44,4 +45,37 @@ pub fn conda_packages(
 ) -> Result<PathBuf, String> {
     let installed = CondaPackages { name, specs }.install();
     installed.map_err(|error| format!("could not install {}: {error}", specs.join(" ")))
+}
+
+/// Unpacks a Debian package in wavekit's cache, unless it is there, and returns the directory that
+/// holds its `usr`. It needs apt, but not root. Pass an error to [`left_out`].
+pub fn debian_package(name: &str) -> Result<PathBuf, String> {
+    unpack(name).map_err(|error| format!("could not get Debian's {name}: {error:#}"))
+}
+
+fn unpack(name: &str) -> anyhow::Result<PathBuf> {
+    let directory = internal::cache_directory()?.join("debian").join(name);
+    let _lock = internal::lock(&directory)?;
+    if directory.is_dir() {
+        return Ok(directory);
+    }
+    let work = tempfile::tempdir_in(directory.with_file_name(""))?;
+    let run = |program, arguments: &[&str]| {
+        let mut command = Command::new(program);
+        internal::run(
+            command.args(arguments).current_dir(&work),
+            ErrorKind::Toolchain,
+        )
+    };
+    if run("apt-get", &["download", name]).is_err() {
+        // The system's lists are missing or stale, and only root may renew them.
+        fs::create_dir_all(work.path().join("lists/partial"))?;
+        let lists = format!("-oDir::State::Lists={}/lists", work.path().display());
+        let cache = format!("-oDir::Cache={}", work.path().display());
+        run("apt-get", &[&lists, &cache, "update"])?;
+        run("apt-get", &[&lists, &cache, "download", name])?;
+    }
+    run("sh", &["-c", "dpkg-deb --extract *.deb unpacked"])?;
+    fs::rename(work.path().join("unpacked"), &directory)?;
+    Ok(directory)
 }

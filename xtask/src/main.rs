@@ -1,7 +1,9 @@
 //! The project's commands. Each is a module with an `Args` that has a `run` method.
 
 mod asm;
+mod hardware;
 mod lint;
+mod new;
 mod run;
 mod shell;
 mod test;
@@ -17,6 +19,7 @@ enum Command {
     Run(run::Args),
     Test(test::Args),
     Asm(asm::Args),
+    New(new::Args),
     Lint(lint::Args),
 }
 
@@ -25,6 +28,7 @@ fn main() -> ExitCode {
         Command::Run(args) => args.run(),
         Command::Test(args) => args.run(),
         Command::Asm(args) => args.run(),
+        Command::New(args) => args.run(),
         Command::Lint(args) => args.run(),
     };
     match result {

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::Result;
-use tests_host::{Clang, LEFT_OUT_FILE};
+use anyhow::{Result, ensure};
+use tests_host::{Clang, HARDWARE_LOG, LEFT_OUT_FILE};
 use wavekit_build::{Gpu, Toolchain};
+use wavekit_hip::Hardware;
 
+use crate::hardware;
 use crate::shell::{cargo, execute, status};
 
 /// Runs every test
@@ -16,6 +20,9 @@ pub struct Args {
     /// Tests only these targets [default: all that are simulated or built]
     #[arg(long, value_name = "GFX", value_delimiter = ',')]
     gpu: Vec<Gpu>,
+    /// Also runs the kernels on the AMD GPU that is present, and checks its results
+    #[arg(long)]
+    hardware: bool,
     /// Runs only the tests whose names contain this
     filter: Option<String>,
     /// More arguments for the test binaries
@@ -24,8 +31,9 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
         let start = Instant::now();
+        let hardware = hardware::open_if(self.hardware, &mut self.gpu)?;
         // Installing here shows the progress that a test would capture.
         Toolchain::find_or_install()?;
         if let Err(reason) = Clang::find() {
@@ -41,7 +49,10 @@ impl Args {
             let names: Vec<_> = self.gpu.iter().map(Gpu::to_string).collect();
             test.env("WAVEKIT_GPUS", names.join(","));
         }
-        let result = execute(&mut test, "cargo test");
+        let result = match hardware {
+            Some(hardware) => on_hardware(&mut test, hardware),
+            None => execute(&mut test, "cargo test"),
+        };
 
         let left_out = fs::read_to_string(left_out)?;
         for line in BTreeSet::from_iter(left_out.lines()) {
@@ -53,4 +64,34 @@ impl Args {
         );
         result
     }
+}
+
+/// Runs the tests with their launches on the GPU, and ends with the report.
+fn on_hardware(test: &mut Command, hardware: &Hardware) -> Result<()> {
+    let log = tempfile::NamedTempFile::new()?;
+    test.env(HARDWARE_LOG, log.path()).stdout(Stdio::piped());
+    let mut child = test.spawn()?;
+    let (mut passed, mut failed) = (0, Vec::new());
+    for line in BufReader::new(child.stdout.take().expect("it is piped")).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        println!("{line}");
+        match line
+            .strip_prefix("test ")
+            .and_then(|l| l.split_once(" ... "))
+        {
+            Some((_, "ok")) => passed += 1,
+            Some((name, "FAILED")) => failed.push(format!("FAILED: {name}")),
+            _ => {}
+        }
+    }
+    let status = child.wait()?;
+    let launches = log.as_file().metadata()?.len();
+    let summary = format!(
+        "test: {passed} passed, {} failed, {launches} launches on the GPU; cargo's {status}",
+        failed.len()
+    );
+    hardware::report(hardware, [summary].into_iter().chain(failed));
+    ensure!(status.success(), "cargo test failed ({status})");
+    ensure!(launches > 0, "no test launched a kernel on the GPU");
+    Ok(())
 }

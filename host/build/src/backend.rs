@@ -82,6 +82,13 @@ impl Backend<'_> {
     fn targeted(&self, name: &str, arguments: &str) -> Command {
         let mut tool = self.tool(name, arguments);
         tool.arg(format!("-mcpu={}", self.gpu.chip()));
+        // Version 6 adds only the generic targets, and runtimes before ROCm 6.3 refuse it.
+        let version = if self.gpu.chip().ends_with("generic") {
+            6
+        } else {
+            5
+        };
+        tool.arg(format!("-amdhsa-code-object-version={version}"));
         tool.args(self.gpu.feature().map(|f| format!("-mattr={f}")));
         tool
     }

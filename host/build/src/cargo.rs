@@ -31,6 +31,15 @@ pub(crate) fn compile(cargo: &mut Command, device_dir: &Path) -> Result<Compiled
         let errors = errors.filter(|e| e["level"] != "warning");
         let mut text: String = errors.filter_map(|e| e["rendered"].as_str()).collect();
         text += &String::from_utf8_lossy(&output.stderr);
+        if text.contains("can't find crate for `std`") {
+            // rustc's own advice, to install the target, cannot help.
+            let cause = text.lines().rfind(|line| line.starts_with("error"));
+            text = format!(
+                "a GPU has no `std`: start the kernel crate with #![no_std], and turn off the \
+                 default features of its dependencies\n{}",
+                cause.unwrap_or_default()
+            );
+        }
         return Err(Error::new(ErrorKind::Compile, text.trim()));
     }
 

@@ -1,3 +1,7 @@
-//! wavekit-build, the harness, and the commands of xtask.
+//! wavekit-build, plain cargo, the harness, and the row examples.
 
+mod builder;
 mod clang;
+mod plain_cargo;
+mod rows;
+mod toolchain;

@@ -16,7 +16,7 @@ use self::examples::EXAMPLES;
 use self::job::{Job, Values};
 use self::runner::Runner;
 use self::tensors::Inputs;
-use crate::shell;
+use crate::{hardware, shell};
 
 const DEFAULT_GPUS: [&str; 3] = ["gfx942", "gfx1100", "gfx1201"];
 
@@ -35,12 +35,16 @@ pub struct Args {
     /// Saves the first target's result as a safetensors file of one tensor, `NAME.output`
     #[arg(long, value_name = "FILE", requires = "name")]
     output: Option<PathBuf>,
+    /// Takes the results from the AMD GPU that is present
+    #[arg(long)]
+    hardware: bool,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
         let jobs = self.jobs()?;
         let mut gpus = self.gpu.clone();
+        let hardware = hardware::open_if(self.hardware, &mut gpus)?;
         if gpus.is_empty() {
             gpus.extend(DEFAULT_GPUS.map(tests_host::gpu));
         }
@@ -57,13 +61,15 @@ impl Args {
             "LDS",
         ];
         print_row("example", "gpu", heads.map(String::from), "result");
-        let mut failures = 0;
+        let (mut failures, mut verdicts) = (0, Vec::new());
         let mut output = self.output.as_deref();
         for (name, job) in &jobs {
             for (&gpu, object) in gpus.iter().zip(&objects) {
-                let (values, passed) = run_one(name, job, gpu, object);
-                failures += usize::from(!passed);
-                if let (Some(path), Some(values)) = (output.take(), values) {
+                let outcome = run_one(job, object);
+                print_row(name, &gpu.to_string(), outcome.cells, &outcome.verdict);
+                failures += usize::from(!outcome.passed);
+                verdicts.push(format!("run {name} on {gpu}: {}", outcome.verdict));
+                if let (Some(path), Some(values)) = (output.take(), outcome.values) {
                     tensors::save(path, &format!("{name}.output"), &values)?;
                 }
             }
@@ -71,6 +77,10 @@ impl Args {
         println!(
             "\nInstructions are summed over all waves; barriers are one wave's; LDS is in bytes."
         );
+        if let Some(hardware) = hardware {
+            println!("The results are the GPU's. The counts are the simulator's.");
+            hardware::report(hardware, verdicts);
+        }
         let runs = jobs.len() * gpus.len();
         ensure!(failures == 0, "{failures} of {runs} runs failed");
         Ok(())
@@ -93,15 +103,24 @@ impl Args {
     }
 }
 
-/// Runs one job and prints its row. Returns its result, and whether that passed.
-fn run_one(name: &str, job: &Job, gpu: Gpu, object: &CodeObject) -> (Option<Values>, bool) {
+/// One row of the table, and the result behind it.
+#[derive(Default)]
+struct Outcome {
+    values: Option<Values>,
+    passed: bool,
+    cells: [String; 6],
+    verdict: String,
+}
+
+fn run_one(job: &Job, object: &CodeObject) -> Outcome {
     let mut runner = Runner::new(object);
     let values = match (job.run)(&mut runner) {
         Ok(values) => values,
         Err(error) => {
-            print_row(name, &gpu.to_string(), Default::default(), "FAILED");
-            eprintln!("{error:#}");
-            return (None, false);
+            return Outcome {
+                verdict: format!("FAILED: {error:#}"),
+                ..Outcome::default()
+            };
         }
     };
     let comparison = job.compare(&values);
@@ -121,8 +140,12 @@ fn run_one(name: &str, job: &Job, gpu: Gpu, object: &CodeObject) -> (Option<Valu
         cost.sgprs.to_string(),
         cost.lds_bytes.to_string(),
     ];
-    print_row(name, &gpu.to_string(), cells, &verdict);
-    (Some(values), comparison.is_none_or(|c| c.wrong.is_none()))
+    Outcome {
+        values: Some(values),
+        passed: comparison.is_none_or(|c| c.wrong.is_none()),
+        cells,
+        verdict,
+    }
 }
 
 fn print_row(example: &str, gpu: &str, cells: [String; 6], result: &str) {

@@ -33,7 +33,7 @@ impl<'a> Runner<'a> {
     /// Runs the kernel `name`, with the grid and the arguments that `describe` adds.
     pub fn launch(&mut self, name: &str, describe: impl FnOnce(Launch) -> Launch) -> Result<()> {
         let kernel = self.object.kernel(name)?;
-        let report = self.device.launch(&describe(Launch::new(kernel)))?;
+        let report = self.device.try_launch(&describe(Launch::new(kernel)))?;
         let cost = &mut self.cost;
         cost.instructions += report.total().instructions;
         cost.barriers += report.slowest_wave().barriers;

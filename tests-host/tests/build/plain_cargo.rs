@@ -1,0 +1,113 @@
+//! `cargo build` with the configuration in docs/building.md, and with each mistake in it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tests_host::{
+    CodeObject, Device, Launch, assert_has, builder, fails, gpu, root, source_crate, succeeds,
+    toolchain,
+};
+use wavekit_sim::ErrorKind;
+
+const KERNEL: &str = "use wavekit::prelude::*;
+kernel! {
+    #[workgroup(128)]
+    fn total(wg, x: Global<u32>) {
+        let t = wg.thread() as usize;
+        let items: [u32; 4] = core::array::from_fn(|i| x.load(i));
+        assert!(items[..x.len() % 3] != items[2..]);
+        let sum = wg.reduce(x.load(t), Sum);
+        x.store(t, sum);
+    }
+}";
+
+/// `cargo build` of [`KERNEL`] with the documented configuration, in which `from` is `to`.
+fn cargo_build(from: &str, to: &str) -> Command {
+    let manual = fs::read_to_string(root().join("docs/building.md")).unwrap();
+    let config = manual
+        .split("```toml\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    assert_has(config, from);
+    let directory = source_crate(&format!("{KERNEL} // {from:?} {to:?}"), root());
+    fs::create_dir_all(directory.join(".cargo")).unwrap();
+    fs::write(
+        directory.join(".cargo/config.toml"),
+        config.replace(from, to),
+    )
+    .unwrap();
+    let mut cargo = toolchain().cargo();
+    cargo.args(["build", "--target-dir"]).arg(target_dir());
+    cargo.current_dir(directory);
+    cargo
+}
+
+fn target_dir() -> PathBuf {
+    PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("plain")
+}
+
+#[test]
+fn the_documented_configuration_inlines_the_library() {
+    let mut cargo = cargo_build("", "");
+    succeeds(&mut cargo);
+    let name = cargo.get_current_dir().unwrap().file_name().unwrap();
+    let file = target_dir().join("amdgcn-amd-amdhsa/debug").join(name);
+    let object = CodeObject::load(file.with_extension("elf")).unwrap();
+    let kernel = object.kernel("total").unwrap();
+    assert!(!kernel.disassembly().unwrap().contains("s_swappc"));
+
+    let mut device = Device::new();
+    let x = device.upload(&Vec::from_iter(0..128u32));
+    let launch = Launch::new(kernel).slice(x);
+    let error = device.launch(&launch.clone().threads(256)).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Trap);
+    let report = device.launch(&launch.threads(128)).unwrap();
+    assert_eq!(device.download(x), [127 * 64; 128]);
+    assert_eq!(report.slowest_wave().barriers, 1);
+}
+
+#[test]
+fn no_chip_is_refused() {
+    assert_has(
+        &fails(&mut cargo_build("\"-Ctarget-cpu=gfx1100\",", "")),
+        "target-cpu",
+    );
+}
+
+/// The errors of a check of wavekit with the builder's flags, in which `from` is `to`. This spares
+/// each case the compilation of its own `core`.
+fn refusal(from: &str, to: &str, opt_level: &str) -> String {
+    let mut cargo = builder(root()).cargo("check", gpu("gfx942")).unwrap();
+    let flags = cargo
+        .get_envs()
+        .find(|(name, _)| *name == "CARGO_ENCODED_RUSTFLAGS");
+    let flags = flags.unwrap().1.unwrap().to_str().unwrap().to_owned();
+    assert_has(&flags, from);
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.replace(from, to));
+    fails(cargo.arg(format!(
+        "--config=profile.release.package.wavekit.opt-level={opt_level}"
+    )))
+}
+
+#[test]
+fn flags_that_would_give_a_wrong_kernel_are_refused() {
+    for flag in [
+        "-Zmir-enable-passes=-JumpThreading",
+        "-Zmerge-functions=disabled",
+    ] {
+        assert_has(
+            &refusal(flag, "--cfg=nothing", "3"),
+            &format!("add `{flag}`"),
+        );
+    }
+    assert_has(&refusal("=gfx942", "=gfx924", "3"), "gfx942");
+    let wave64 = "=gfx1030\x1f-Ctarget-feature=+wavefrontsize64";
+    assert_has(&refusal("=gfx942", wave64, "3"), "wave");
+    for level in ["0", "1"] {
+        assert_has(&refusal("", "", level), "opt-level = 3");
+    }
+}

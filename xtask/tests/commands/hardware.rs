@@ -1,0 +1,164 @@
+//! `--hardware`, against HIP's headers, a real runtime without a device, and a test double.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
+
+use tempfile::tempdir;
+use tests_host::{
+    Launch, assert_has, conda_packages, debian_package, examples, fails, gpu, left_out, succeeds,
+};
+use wavekit_hip::Hardware;
+
+use crate::support::{four_equal_logits, xtask};
+
+/// Cargo builds the double's shared library beside this test.
+fn double() -> PathBuf {
+    let name = format!("{DLL_PREFIX}hip_double{DLL_SUFFIX}");
+    env::current_exe().unwrap().with_file_name(name)
+}
+
+fn on_double(arguments: &str) -> Command {
+    let mut command = xtask(arguments);
+    command.env("WAVEKIT_HIP", double());
+    command
+}
+
+#[test]
+fn signatures_and_constants_are_those_of_the_header() {
+    let package = debian_package("libamdhip64-dev");
+    let Ok(package) = package.inspect_err(|reason| left_out(reason)) else {
+        return;
+    };
+    let directory = tempdir().unwrap();
+    let compile = |source: String| {
+        fs::write(directory.path().join("check.c"), source).unwrap();
+        let mut cc = Command::new("cc");
+        cc.args([
+            "-D__HIP_PLATFORM_AMD__",
+            "check.c",
+            "-o",
+            "check",
+            "-isystem",
+        ]);
+        cc.arg(package.join("usr/include")).current_dir(&directory);
+        cc
+    };
+    succeeds(&mut compile(wavekit_hip::header_check()));
+    succeeds(&mut Command::new(directory.path().join("check")));
+    let wrong = wavekit_hip::header_check().replace("size_t", "int");
+    assert_has(&fails(&mut compile(wrong)), "static assertion failed");
+}
+
+#[test]
+fn a_real_runtime_without_a_device_says_so() {
+    let prefix = conda_packages("hip-6.3.3", &["hip-runtime-amd=6.3.3"]);
+    let Ok(prefix) = prefix.inspect_err(|reason| left_out(reason)) else {
+        return;
+    };
+    for command in ["run --hardware", "test --hardware no_such_test"] {
+        let mut command = xtask(command);
+        command.env("WAVEKIT_HIP", prefix.join("lib/libamdhip64.so"));
+        assert_has(
+            &fails(command.env("HIP_VISIBLE_DEVICES", "-1")),
+            "no AMD GPU",
+        );
+    }
+}
+
+#[test]
+fn a_missing_or_foreign_runtime_says_so() {
+    let mut run = xtask("run --hardware");
+    assert_has(
+        &fails(run.env("WAVEKIT_HIP", "/nowhere/libamdhip64.so")),
+        "install ROCm",
+    );
+    assert_has(
+        &fails(run.env("WAVEKIT_HIP", "libm.so.6")),
+        "is no HIP runtime",
+    );
+}
+
+#[test]
+fn run_builds_for_the_device_and_ends_with_a_report() {
+    let mut run = on_double("run layer_norm --hardware");
+    let output = succeeds(run.env("HIP_DOUBLE_GPU", "gfx1201"));
+    assert_has(&output, "GPU: Test double (gfx1201), HIP 6.3.42134");
+    assert_has(
+        &output,
+        "run layer_norm on gfx1201: ok\n--- end of report ---",
+    );
+}
+
+#[test]
+fn the_verdict_is_on_the_device_s_results() {
+    let directory = tempdir().unwrap();
+    let mut run = on_double("run softmax --hardware --input");
+    run.arg(four_equal_logits(directory.path(), 0.25));
+    assert_has(&succeeds(&mut run), "run softmax on gfx942: ok");
+    let corrupt = fails(run.env("HIP_DOUBLE_FAULT", "corrupt"));
+    assert_has(&corrupt, "run softmax on gfx942: WRONG");
+    let refused = fails(run.env("HIP_DOUBLE_FAULT", "launch"));
+    assert_has(
+        &refused,
+        "hipModuleLaunchKernel failed: unspecified launch failure (719)",
+    );
+}
+
+#[test]
+fn a_device_that_does_not_fit_is_refused() {
+    for (present, arguments, message) in [
+        ("none", "run --hardware", "no AMD GPU"),
+        ("gfx936", "run --hardware", "Hygon"),
+        (
+            "gfx90a",
+            "run --hardware --gpu gfx942",
+            "does not match the GPU, which is gfx90a",
+        ),
+    ] {
+        assert_has(
+            &fails(on_double(arguments).env("HIP_DOUBLE_GPU", present)),
+            message,
+        );
+    }
+}
+
+#[test]
+fn a_launch_moves_parts_of_buffers_and_leaks_nothing() {
+    let hardware = Hardware::open_first(&[double()]).unwrap();
+    let mut memory = wavekit_sim::Device::new();
+    let x = memory.upload(&[half::f16::ONE; 7]);
+    let y = memory.upload(&[9f32; 6]);
+    let softmax = |name| {
+        let launch = Launch::new(examples(gpu(name)).kernel("softmax").unwrap()).threads(256);
+        launch
+            .slice(x.range(3..7))
+            .slice(y.range(1..5))
+            .value(4usize)
+    };
+    let launch = softmax("gfx942");
+
+    hardware
+        .launch(&mut memory, &launch.clone().groups(0))
+        .unwrap();
+    let time = hardware.time(&memory, &launch, 3).unwrap();
+    assert_eq!(time, Duration::from_micros(250));
+    assert_eq!(memory.download(y), [9.0; 6]);
+    hardware.launch(&mut memory, &launch).unwrap();
+    assert_eq!(memory.download(y), [9.0, 0.25, 0.25, 0.25, 0.25, 9.0]);
+    let error = hardware
+        .launch(&mut memory, &softmax("gfx1100"))
+        .unwrap_err();
+    assert_has(&error.to_string(), "the code is for gfx1100");
+
+    // SAFETY: the double is loaded already, and its function has this type.
+    let live = unsafe {
+        let double = libloading::Library::new(double()).unwrap();
+        double
+            .get::<extern "C" fn() -> usize>(b"hip_double_live_resources")
+            .unwrap()()
+    };
+    assert_eq!(live, 0);
+}

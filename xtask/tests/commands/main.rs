@@ -1,0 +1,6 @@
+//! The commands, run as a user runs them.
+
+mod hardware;
+mod new;
+mod run;
+mod support;

@@ -1,0 +1,177 @@
+//! `cargo xtask new`, and the starter project against each way of getting wavekit.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::tempdir;
+use tests_host::{assert_has, fails, root, succeeds};
+
+use crate::support::xtask;
+
+const CRATES: [&str; 3] = ["wavekit", "wavekit-build", "wavekit-sim"];
+
+/// A debug build's `cargo test` in `project`. The projects share the builds of their dependencies.
+fn cargo_test(project: &Path) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args([
+        "test",
+        "--config=profile.dev.package.wavekit-sim.opt-level=0",
+    ]);
+    cargo.arg("--target-dir");
+    cargo.arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("starter target"));
+    cargo.args(["--", "--nocapture"]).current_dir(project);
+    cargo
+}
+
+fn passes_on_both_gpus(project: &Path) {
+    let output = succeeds(&mut cargo_test(project));
+    for part in ["gfx942: ", "gfx1100: ", "1 passed"] {
+        assert_has(&output, part);
+    }
+    assert!(!output.contains("warning"), "{output}");
+}
+
+fn edit(file: &Path, from: &str, to: &str) {
+    let text = fs::read_to_string(file).unwrap();
+    assert_has(&text, from);
+    fs::write(file, text.replace(from, to)).unwrap();
+}
+
+#[test]
+fn the_starter_builds_from_a_git_url_and_follows_edits() {
+    let directory = tempdir().unwrap();
+    let [repository, project] = ["my wavekit.git", "my project"].map(|n| directory.path().join(n));
+    // The repository has the files as they are now, committed or not.
+    let git = |arguments: &str| {
+        let mut git = Command::new("git");
+        git.args("-c user.name=test -c user.email= -c commit.gpgsign=false".split(' '));
+        git.args(arguments.split(' ')).current_dir(root());
+        git.env_remove("GIT_INDEX_FILE");
+        succeeds(git.env("GIT_DIR", &repository).env("GIT_WORK_TREE", root()));
+    };
+    succeeds(
+        Command::new("git")
+            .args(["init", "--bare"])
+            .arg(&repository),
+    );
+    git("add --all");
+    git("commit --quiet --no-verify --message=Snapshot");
+
+    let url = format!("file://{}", repository.display());
+    succeeds(xtask("new").arg(&project).arg("--git").arg(url));
+    passes_on_both_gpus(&project);
+    assert_has(
+        &fs::read_to_string(project.join("Cargo.lock")).unwrap(),
+        "git+file://",
+    );
+    assert!(!succeeds(&mut cargo_test(&project)).contains("Compiling"));
+
+    let kernel = project.join("kernels/src/lib.rs");
+    edit(&kernel, "fn row_sums", "fn renamed");
+    assert_has(&fails(&mut cargo_test(&project)), "renamed");
+    edit(&kernel, "cols: usize", "cols: Misspelt");
+    assert_has(
+        &fails(&mut cargo_test(&project)),
+        "cannot find type `Misspelt`",
+    );
+}
+
+#[test]
+fn the_starter_builds_from_the_packages_through_a_second_library() {
+    let directory = tempdir().unwrap();
+    let [packages, project] = ["package", "my project"].map(|n| directory.path().join(n));
+    let mut package = Command::new(env!("CARGO"));
+    package.args(["package", "--no-verify", "--allow-dirty", "--target-dir"]);
+    package.arg(directory.path()).current_dir(root());
+    succeeds(package.args(CRATES.map(|name| format!("--package={name}"))));
+
+    succeeds(xtask("new").arg(&project));
+    let version = env!("CARGO_PKG_VERSION");
+    let manifest = fs::read_to_string(project.join("Cargo.toml")).unwrap();
+    let by_version = |line: &str| match line.split_once(" = { path") {
+        Some((name, _)) => format!("{name} = \"{version}\"\n"),
+        None => format!("{line}\n"),
+    };
+    let mut manifest = String::from_iter(manifest.lines().map(by_version)) + "[patch.crates-io]\n";
+    for name in CRATES {
+        let unpacked = format!("{name}-{version}");
+        let mut tar = Command::new("tar");
+        let files = succeeds(
+            tar.args(["xvmzf", &format!("{unpacked}.crate")])
+                .current_dir(&packages),
+        );
+        check_package(&files, &packages.join(&unpacked));
+        manifest += &format!("{name}.path = \"../package/{unpacked}\"\n");
+    }
+    fs::write(project.join("Cargo.toml"), manifest).unwrap();
+
+    fs::create_dir_all(project.join("middle/src")).unwrap();
+    let library = "[package]\nname = 'middle'\nedition = '2024'\n\
+                   [dependencies]\nwavekit.workspace = true";
+    fs::write(project.join("middle/Cargo.toml"), library).unwrap();
+    fs::write(
+        project.join("middle/src/lib.rs"),
+        "#![no_std]\npub use wavekit::*;",
+    )
+    .unwrap();
+    let kernels = project.join("kernels");
+    edit(
+        &kernels.join("Cargo.toml"),
+        "wavekit.workspace = true",
+        "middle.path = '../middle'",
+    );
+    edit(&kernels.join("src/lib.rs"), "wavekit::", "middle::");
+    passes_on_both_gpus(&project);
+}
+
+fn check_package(files: &str, unpacked: &Path) {
+    for file in ["/LICENSE-MIT", "/LICENSE-APACHE"] {
+        assert_has(files, file);
+    }
+    for data in ["safetensors", "jsonl", "tests-host"] {
+        assert!(!files.contains(data), "{files}");
+    }
+    let manifest = fs::read_to_string(unpacked.join("Cargo.toml")).unwrap();
+    for key in [
+        "description",
+        "license",
+        "keywords",
+        "categories",
+        "rust-version",
+    ] {
+        assert_has(&manifest, &format!("\n{key} = "));
+    }
+    assert_has(&manifest, "\nreadme = \"");
+}
+
+#[test]
+fn what_exists_is_refused_untouched() {
+    let directory = tempdir().unwrap();
+    let file = directory.path().join(".hidden");
+    fs::write(&file, "mine").unwrap();
+    for taken in [directory.path(), &file] {
+        assert_has(&fails(xtask("new").arg(taken)), "is not an empty directory");
+    }
+    let fresh = directory.path().join("fresh");
+    assert_has(
+        &fails(xtask("new --git git@host:wavekit").arg(fresh)),
+        "ssh://",
+    );
+    assert_eq!(fs::read_dir(&directory).unwrap().count(), 1);
+    assert_eq!(fs::read_to_string(file).unwrap(), "mine");
+}
+
+#[test]
+fn an_empty_directory_gets_a_project_that_uses_this_checkout() {
+    let project = tempdir().unwrap();
+    succeeds(xtask("new .").current_dir(&project));
+    let mut tree = Command::new(env!("CARGO"));
+    let tree = succeeds(
+        tree.args(["tree", "--workspace", "--depth=1"])
+            .current_dir(&project),
+    );
+    for directory in [root(), &root().join("host/build"), &root().join("host/sim")] {
+        assert_has(&tree, &format!("({})", directory.display()));
+    }
+}
