@@ -28,7 +28,9 @@ pub fn set<T: Pod>(value: &mut T, index: usize, word: u32) {
     if index < whole.len() {
         whole[index] = word.to_le_bytes();
     } else {
-        rest.copy_from_slice(&word.to_le_bytes()[..size_of::<T>() % 4]);
+        for (to, byte) in rest.iter_mut().zip(word.to_le_bytes()) {
+            *to = byte;
+        }
     }
 }
 

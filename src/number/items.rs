@@ -66,8 +66,13 @@ pub fn scan_items_by<T: Copy, F: Fn(T, T) -> T, const N: usize>(
         }
     }
     inclusive[N - 1] = threads.inclusive;
-    let mut exclusive: [T; N] = [threads.exclusive; N];
-    exclusive[1..].copy_from_slice(&inclusive[..N - 1]);
+    let exclusive: [T; N] = core::array::from_fn(|index| {
+        if index == 0 {
+            threads.exclusive
+        } else {
+            inclusive[index - 1]
+        }
+    });
     Scan {
         inclusive,
         exclusive,

@@ -50,10 +50,12 @@ impl Segment {
             [] => {}
             [value] => *value = self.reduce::<O, A>(*value),
             _ => {
-                let mut pack: [A; PACK] = [values[0]; PACK];
-                pack[..values.len()].copy_from_slice(values);
-                pack = Tree::<O, A>::new(self, true).reduce_pack(pack, values.len());
-                values.copy_from_slice(&pack[..values.len()]);
+                let pack: [A; PACK] = core::array::from_fn(|at| values[at % values.len()]);
+                let results: [A; PACK] =
+                    Tree::<O, A>::new(self, true).reduce_pack(pack, values.len());
+                for (at, value) in values.iter_mut().enumerate() {
+                    *value = results[at];
+                }
             }
         }
     }
