@@ -15,6 +15,10 @@ use crate::process::run;
 use crate::toolchain::Toolchain;
 
 const MOST_THREADS: u64 = 1024;
+const FIRST_ROUND: &str = "internalize,globaldce,forceattrs,function(sroa,early-cse,simplifycfg),\
+    cgscc(inline<only-mandatory>,function(sroa,early-cse,instsimplify,simplifycfg)),\
+    lto-pre-link<O3>";
+const SECOND_ROUND: &str = "forceattrs,default<O3>";
 
 pub(crate) struct Backend<'a> {
     pub toolchain: &'a Toolchain,
@@ -42,12 +46,7 @@ impl Backend<'_> {
         self.write("exports.txt", &exports.symbols.join("\n"))?;
         self.write("attributes.csv", &attributes(&exports)?)?;
 
-        let mut opt = self.targeted("opt", "linked.bc -o optimised.bc");
-        opt.arg("-passes=internalize,globaldce,forceattrs,default<O3>");
-        opt.arg("-internalize-public-api-file=exports.txt");
-        opt.arg("-forceattrs-csv-path=attributes.csv");
-        opt.args((!self.line_tables).then_some("-strip-debug"));
-        run(&mut opt, ErrorKind::Compile)?;
+        self.optimise(&exports.families)?;
 
         let mut llc = self.targeted("llc", "optimised.bc -o kernels.o -O3 -filetype=obj");
         run(llc.arg("-relocation-model=pic"), ErrorKind::Compile).map_err(|e| self.explain(e))?;
@@ -55,6 +54,38 @@ impl Backend<'_> {
         let mut lld = self.tool("rust-lld", "-flavor gnu -shared --no-undefined kernels.o");
         run(lld.arg("-o").arg(output), ErrorKind::Compile).map_err(|e| self.explain(e))?;
         Ok(exports)
+    }
+
+    /// Optimises in two rounds. The `families` are inlined only in the second, when their keys have
+    /// become constants; in the first, each call would bring a copy of every case.
+    fn optimise(&self, families: &[String]) -> Result<()> {
+        let round = |files: &str, passes: &str, remove: &str, add: &str| {
+            let mut opt = self.targeted("opt", files);
+            opt.arg(format!("-passes={passes}"));
+            opt.arg("-amdgpu-inline-max-bb=0");
+            for family in families {
+                opt.arg(format!("-force-remove-attribute={family}:{remove}"));
+                opt.arg(format!("-force-attribute={family}:{add}"));
+            }
+            opt
+        };
+        let mut first = round(
+            "linked.bc -o simplified.bc",
+            FIRST_ROUND,
+            "alwaysinline",
+            "noinline",
+        );
+        first.arg("-internalize-public-api-file=exports.txt");
+        first.arg("-forceattrs-csv-path=attributes.csv");
+        first.args((!self.line_tables).then_some("-strip-debug"));
+        run(&mut first, ErrorKind::Compile)?;
+        let mut second = round(
+            "simplified.bc -o optimised.bc",
+            SECOND_ROUND,
+            "noinline",
+            "alwaysinline",
+        );
+        run(&mut second, ErrorKind::Compile).map(drop)
     }
 
     /// Adds the fix to those of LLVM's errors that a kernel's author can cause.

@@ -210,7 +210,10 @@ fn build_script_dir() -> Option<PathBuf> {
 
 /// Text that changes whenever the output has to be made again.
 fn describe_inputs(compiled: &Compiled) -> Result<String> {
-    let mut inputs = format!("{}\n", env!("CARGO_PKG_VERSION"));
+    // Unlike the crate's version, this also changes between two commits.
+    let mut recipe = DefaultHasher::new();
+    (include_str!("backend.rs"), include_str!("exports.rs")).hash(&mut recipe);
+    let mut inputs = format!("{:x}\n", recipe.finish());
     for library in &compiled.libraries {
         let modified = fs::metadata(library).and_then(|file| file.modified());
         inputs += &format!("{:?}\n", modified.at(library)?);

@@ -1,4 +1,4 @@
-//! What a linked module offers to the host, read from its textual IR.
+//! What a linked module defines, read from its textual IR.
 
 /// The suffix of the `[u32; 3]` that `kernel!` exports for a fixed workgroup size.
 const WORKGROUP: &str = ".workgroup";
@@ -10,6 +10,8 @@ pub(crate) struct Exports {
     pub kernels: Vec<String>,
     /// The number of threads of each kernel that declares it.
     pub threads: Vec<(String, u64)>,
+    /// wavekit's IR functions that switch on a constant to pick one of many cases.
+    pub families: Vec<String>,
 }
 
 impl Exports {
@@ -27,6 +29,10 @@ impl Exports {
             };
             let name = unescape(name.trim_matches('"'));
             let name = String::from_utf8_lossy(&name).into_owned();
+            if name.starts_with("wavekit.") && line.contains("(i32 %key") {
+                exports.families.push(name);
+                continue;
+            }
             let has = |word| qualifiers.split(' ').any(|q| q == word);
             let is_kernel = has("amdgpu_kernel");
             let is_mangled = name.starts_with("_ZN") || name.starts_with("_R");
@@ -82,12 +88,14 @@ mod tests {
 define amdgpu_kernel void @a(ptr %x) unnamed_addr #0 {
 define amdgpu_kernel void @"\C3\A9"() {
 define weak_odr hidden void @fence() {
+define weak_odr hidden i32 @wavekit.dpp(i32 %key, i32 %x) #1 {
 define void @_ZN4core3fooE() {
 declare void @missing()
 "#,
         );
         assert_eq!(exports.kernels, ["a", "é"]);
         assert_eq!(exports.threads, [("a".into(), 184), ("é".into(), 64)]);
+        assert_eq!(exports.families, ["wavekit.dpp"]);
         let symbols = ["a.workgroup", "é.workgroup", "TABLE", "a", "é"];
         assert_eq!(exports.symbols, symbols);
     }
