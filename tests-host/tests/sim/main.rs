@@ -1,5 +1,12 @@
 //! The simulator, proved on code that clang compiles.
 
 mod arithmetic;
+mod checks;
+mod faults;
+mod input;
+mod lanes;
+mod matrix;
+mod memory;
 mod ockl;
+mod scale;
 mod support;

@@ -23,7 +23,7 @@
 #define INTEGER(T)                                                             \
     CASE(T, T, divide, a / NO_TRAP(b) ^ c % NO_TRAP(a) ^ b / 7)                \
     CASE(T, T, order, MIN(MIN(a, b), c) ^ MAX(MAX(a, b), c) >> 1 ^ MAX(MIN(a, b), c) >> 2 ^ MIN(MAX(a, (T)5), (T)60)) \
-    CASE(T, T, compare, (a < b) | (a <= c) << 1 | (b == c) << 2 | (a != 5) << 3 | (b > 1000 % (1 << (BITS(T) / 2))) << 4 | (c >= a ? 32 : 64)) \
+    CASE(T, T, compare, (a < b) | (a <= c) << 1 | (b == c) << 2 | (a != 5) << 3 | (b > (T)1100) << 4 | (c >= a ? 32 : 64)) \
     CASE(T, T, saturate, __builtin_elementwise_add_sat(a, b) ^ __builtin_elementwise_sub_sat(a, c) >> (b & 3)) \
     CASE(u32, T, overflow, __builtin_add_overflow(a, b, &(T){0}) | __builtin_sub_overflow(a, c, &(T){0}) << 1 | __builtin_mul_overflow(b, c, &(T){0}) << 2) \
     CASE(f32, T, convert, a)                                                   \
@@ -77,11 +77,11 @@
     CASE(f32, f32x2, ldexp, __builtin_ldexpf(a.x, (i8)AS(u64, b)))             \
     CASE(f64, f64, frexp, __builtin_isfinite(a) ? ({ int e; f64 m = __builtin_frexp(a, &e); m + e; }) : 0)
 
-#define AS(T, x) ({ union { u64 zero; __typeof__(x) from; T to; } u = {0}; u.from = (x); u.to; })
-#define FUNCTION(R, T, name, expression)                                       \
+#define AS(T, x) (((union { __typeof__(x) from; T to; }){x}).to)
+#define FUNCTION(R, T, name, ...)                                              \
     INLINE u64 of_##R##_##name##_##T(const u64 *x) {                           \
         T a = AS(T, x[0]), b = AS(T, x[1]), c = AS(T, x[2]);                   \
-        R result = expression;                                                 \
+        R result = __VA_ARGS__;                                                \
         u64 bits = 0;                                                          \
         __builtin_memcpy(&bits, &result, sizeof result);                       \
         return bits;                                                           \
@@ -89,8 +89,8 @@
 
 #ifdef __AMDGPU__
 // Every thread takes its own inputs, on the vector unit; then the wave shares one, on the scalar unit.
-#define CASE(R, T, name, expression)                                           \
-    FUNCTION(R, T, name, expression)                                           \
+#define CASE(R, T, name, ...)                                                  \
+    FUNCTION(R, T, name, __VA_ARGS__)                                          \
     KERNEL R##_##name##_##T(GLOBAL const u64 *restrict in, GLOBAL u64 *restrict vector, GLOBAL u64 *restrict scalar) { \
         u32 i = GROUP * 64 + THREAD;                                           \
         vector[i] = of_##R##_##name##_##T((const u64 *)in + 3 * i);            \
@@ -109,7 +109,7 @@ CASES
 // Prints a line for each case: its name, then its results.
 int main(void) {
     for (long have = 0; have < sizeof in;) have += read(0, (char *)in + have, sizeof in - have);
-#define CASE(R, T, name, expression)                                           \
+#define CASE(R, T, name, ...)                                                  \
     printf(#R "_" #name "_" #T);                                               \
     for (int i = 0; i < COUNT; i++) printf(" %llu", of_##R##_##name##_##T(in + 3 * i)); \
     printf("\n");

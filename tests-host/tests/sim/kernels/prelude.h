@@ -24,3 +24,13 @@ VECTOR(u32, 4); VECTOR(f16, 2); VECTOR(f32, 2); VECTOR(f32, 4);
 #define WAVE_SIZE __builtin_amdgcn_wavefrontsize()
 #define FENCE(order) __builtin_amdgcn_fence(__ATOMIC_##order, "workgroup")
 #define BARRIER() (FENCE(RELEASE), __builtin_amdgcn_s_barrier(), FENCE(ACQUIRE))
+#if defined(__GFX9__) || defined(__GFX10__)
+#define HAS_COPY_TO_LDS
+#endif
+#ifdef __GFX9__
+#define RAW_BUFFER 0x00020000
+#elif defined(__GFX10__)
+#define RAW_BUFFER 0x31014000
+#else
+#define RAW_BUFFER 0x31004000
+#endif
