@@ -76,15 +76,13 @@ pub fn ballot(condition: bool) -> u64 {
     device!(amdgpu::ballot(condition) & crate::mask::below(WAVE_SIZE))
 }
 
-/// Whether the caller's bit is set in `mask`, a constant.
+/// Whether the caller's bit is set in `mask`, which is the same in every lane.
 #[inline(always)]
 pub fn in_mask(mask: u64) -> bool {
-    // LLVM 22 aborts on this intrinsic if it can see a constant operand.
-    let low: u32 = hide_constant(mask as u32);
     if const { WAVE_SIZE == 64 } {
-        ir::in_mask_64(join([low, hide_constant((mask >> 32) as u32)]))
+        ir::in_mask_64(mask)
     } else {
-        ir::in_mask_32(low)
+        ir::in_mask_32(mask as u32)
     }
 }
 

@@ -70,6 +70,8 @@ pub mod math;
 pub mod memory;
 pub mod sync;
 
+use crate::target::{CHIP, Generation};
+
 #[cfg(not(target_arch = "amdgpu"))]
 #[cold]
 fn off_device<T>() -> T {
@@ -88,6 +90,12 @@ pub fn is_constant(value: u32) -> bool {
 /// Stops the kernel with an error.
 #[inline(always)]
 pub fn trap() -> ! {
+    // On gfx11, LLVM 22 aborts if a function has a trap that no divergent branch leads to and that
+    // is not its last block (llvm-project pull request 174774). One divergent branch before any one
+    // trap makes LLVM join all exits, which avoids that. Every kernel's entry has this trap.
+    if const { matches!(CHIP.generation, Generation::Gfx11) } && lanes::lane() != 0 {
+        sync::wave_barrier();
+    }
     #[cfg(target_arch = "amdgpu")]
     core::intrinsics::abort();
     #[cfg(not(target_arch = "amdgpu"))]

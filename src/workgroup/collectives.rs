@@ -1,7 +1,7 @@
 //! The workgroup's collectives, as users call them.
 
 use super::{Shape, Workgroup};
-use crate::arch::lanes;
+use crate::arch::{self, lanes};
 use crate::number::{self, Number};
 use crate::op::{Operator, Scan, Sum};
 use crate::target::WAVE_SIZE;
@@ -134,7 +134,9 @@ impl<S: Shape> Workgroup<S> {
     /// The value of thread `thread`, which all threads name alike. It traps if there is none.
     #[inline(always)]
     pub fn broadcast<T: Pod>(&mut self, value: T, thread: u32) -> T {
-        assert!(thread < self.size());
+        if thread >= self.size() {
+            arch::trap();
+        }
         match Self::ALONE {
             Some(_) => Self::WAVE.broadcast(value, thread),
             None => self.share(value, self.thread() == thread),
