@@ -47,8 +47,15 @@ impl Backend<'_> {
         self.write("attributes.csv", &attributes(&exports)?)?;
 
         self.optimise(&exports.families)?;
+        if self.gpu.chip().starts_with("gfx11") {
+            let file = self.directory.join("optimised.ll");
+            self.write(
+                "optimised.ll",
+                &pad_traps(&fs::read_to_string(&file).at(&file)?),
+            )?;
+        }
 
-        let mut llc = self.targeted("llc", "optimised.bc -o kernels.o -O3 -filetype=obj");
+        let mut llc = self.targeted("llc", "optimised.ll -o kernels.o -O3 -filetype=obj");
         run(llc.arg("-relocation-model=pic"), ErrorKind::Compile).map_err(|e| self.explain(e))?;
 
         let mut lld = self.tool("rust-lld", "-flavor gnu -shared --no-undefined kernels.o");
@@ -80,7 +87,7 @@ impl Backend<'_> {
         first.args((!self.line_tables).then_some("-strip-debug"));
         run(&mut first, ErrorKind::Compile)?;
         let mut second = round(
-            "simplified.bc -o optimised.bc",
+            "simplified.bc -S -o optimised.ll",
             SECOND_ROUND,
             "noinline",
             "alwaysinline",
@@ -144,4 +151,19 @@ fn attributes(exports: &Exports) -> Result<String> {
         writeln!(csv, "{kernel},{attribute}").expect("writing to a string");
     }
     Ok(csv)
+}
+
+/// Puts an empty statement after each trap.
+///
+/// On gfx11 a trap expands to several blocks. If it was the last instruction of its own, LLVM 22
+/// skips the expansions in the rest of the function, and aborts with "Unsupported instruction".
+fn pad_traps(ir: &str) -> String {
+    let mut padded = String::with_capacity(ir.len());
+    for line in ir.split_inclusive('\n') {
+        padded += line;
+        if line.contains("call void @llvm.trap()") {
+            padded += "  call void asm sideeffect \"\", \"\"()\n";
+        }
+    }
+    padded
 }

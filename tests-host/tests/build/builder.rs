@@ -54,7 +54,7 @@ fn a_declared_size_brings_its_registers() {
 
 #[test]
 fn core_takes_on_the_kernel_s_chip() {
-    // Sorting, parsing and formatting stay calls into functions that `core` has compiled.
+    // `from_utf8` is compiled with `core`. The traps before it also test gfx11's trap expansion.
     let kernel = "#[workgroup(1)] fn parse(wg, text: Global<u8>, out: Global<u64>) {
         let bytes: [u8; 6] = core::array::from_fn(|i| text.load(i));
         let text = core::str::from_utf8(&bytes[..text.len()]).unwrap();
@@ -71,33 +71,38 @@ fn core_takes_on_the_kernel_s_chip() {
     }
 }
 
-/// JumpThreading would give each arm of the first `if` its own barrier.
-const FLAG_AROUND_BARRIER: &str = "#[workgroup(256)] fn threaded(wg, x: Global<u32>) {
-    let t = wg.thread() as usize;
-    let mut flag = false;
-    if x.load(t) > 5 { x.store(t, 1); flag = true; }
-    sync::barrier();
-    if flag { x.store(t + 256, 2); }
-}";
-
 #[test]
 fn a_flag_around_a_barrier_leaves_one_barrier() {
-    let object = build_source(&source(FLAG_AROUND_BARRIER), gpu("gfx942")).unwrap();
+    let kernel = source(
+        "#[workgroup(256)] fn threaded(wg, x: Global<u32>) {
+            let t = wg.thread() as usize;
+            let mut flag = false;
+            if t > 5 { x.store(t, 1); flag = true; }
+            sync::barrier();
+            if flag { x.store(t + 256, 2); }
+        }",
+    );
+    let object = build_source(&kernel, gpu("gfx942")).unwrap();
     let listing = object.kernel("threaded").unwrap().disassembly().unwrap();
     assert_eq!(listing.matches("s_barrier").count(), 1);
 
-    // With the pass, the same kernel has two.
-    let directory = tempfile::tempdir().unwrap();
-    let copy = source_crate(&source(&format!("{FLAG_AROUND_BARRIER} ")), root());
+    // With JumpThreading on, each arm of the first `if` gets its own.
+    let copy = source_crate(&(kernel + "// with the pass"), root());
     let mut cargo = builder(&copy).cargo("rustc", gpu("gfx942")).unwrap();
-    let ir = directory.path().join("ir");
+    let mir = copy.join("kernel.mir");
     cargo.args([
         "--crate-type=rlib",
         "--",
         "-Zmir-enable-passes=+JumpThreading",
     ]);
-    succeeds(cargo.arg(format!("--emit=llvm-ir={}", ir.display())));
-    fs::copy(&ir, "/tmp/b/jt.ll").unwrap();
+    succeeds(cargo.arg(format!("--emit=mir={}", mir.display())));
+    assert_eq!(
+        fs::read_to_string(mir)
+            .unwrap()
+            .matches("barrier()")
+            .count(),
+        2
+    );
 }
 
 #[test]

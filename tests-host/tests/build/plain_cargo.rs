@@ -58,7 +58,9 @@ fn the_documented_configuration_inlines_the_library() {
     let file = target_dir().join("amdgcn-amd-amdhsa/debug").join(name);
     let object = CodeObject::load(file.with_extension("elf")).unwrap();
     let kernel = object.kernel("total").unwrap();
-    assert!(!kernel.disassembly().unwrap().contains("s_swappc"));
+    let mut nm = Command::new(toolchain().llvm_tool("llvm-nm"));
+    let symbols = succeeds(nm.arg(file.with_extension("elf")));
+    assert!(!symbols.contains(" t wavekit."), "{symbols}");
 
     let mut device = Device::new();
     let x = device.upload(&Vec::from_iter(0..128u32));
