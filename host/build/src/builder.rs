@@ -143,9 +143,10 @@ impl Builder {
         let target_dir = self.find_target_dir()?;
         let mut cargo = self.cargo_in(&target_dir, "rustc", gpu)?;
         cargo.args(["--lib", "--crate-type=rlib"]);
-        let compiled = cargo::compile(&mut cargo, &target_dir.join(TARGET))?;
+        let device_dir = target_dir.join(TARGET);
+        let compiled = cargo::compile(&mut cargo, &self.manifest()?, &device_dir)?;
         if build_script_dir().is_some() {
-            for source in &compiled.sources {
+            for source in compiled.sources(&device_dir)? {
                 println!("cargo::rerun-if-changed={}", source.display());
             }
             println!("cargo::rerun-if-env-changed=WAVEKIT_TOOLCHAIN");
@@ -181,13 +182,11 @@ impl Builder {
 
     fn manifest(&self) -> Result<PathBuf> {
         let manifest = self.crate_dir.join("Cargo.toml");
-        let manifest = std::path::absolute(&manifest).at(&manifest)?;
-        if manifest.is_file() {
-            return Ok(manifest);
-        }
-        let manifest = manifest.display();
-        let message = format!("{manifest} does not exist: name the kernel crate's directory");
-        Err(Error::new(ErrorKind::Io, message))
+        manifest.canonicalize().map_err(|_| {
+            let manifest = manifest.display();
+            let message = format!("{manifest} does not exist: name the kernel crate's directory");
+            Error::new(ErrorKind::Io, message)
+        })
     }
 
     fn find_target_dir(&self) -> Result<PathBuf> {

@@ -15,12 +15,22 @@ pub(crate) struct Compiled {
     pub name: String,
     /// The rlibs of all the device's crates.
     pub libraries: Vec<PathBuf>,
-    /// The manifests and source files that a user may edit.
-    pub sources: Vec<PathBuf>,
+    /// The manifests of the crates that are on a local path.
+    manifests: Vec<PathBuf>,
 }
 
-/// Runs `cargo`, a build that puts the device's crates under `device_dir`.
-pub(crate) fn compile(cargo: &mut Command, device_dir: &Path) -> Result<Compiled> {
+impl Compiled {
+    /// The manifests and source files that a user may edit.
+    pub(crate) fn sources(&self, device_dir: &Path) -> Result<Vec<PathBuf>> {
+        let dep_info = device_dir.join(format!("release/lib{}.d", self.name));
+        let dep_info = fs::read_to_string(&dep_info).at(&dep_info)?;
+        let edited = prerequisites(&dep_info).filter(|file| !file.starts_with(device_dir));
+        Ok(edited.chain(self.manifests.clone()).collect())
+    }
+}
+
+/// Runs `cargo`, a build of `manifest` that puts the device's crates under `device_dir`.
+pub(crate) fn compile(cargo: &mut Command, manifest: &Path, device_dir: &Path) -> Result<Compiled> {
     cargo.args(["--quiet", "--color=never", "--message-format=json"]);
     let output = cargo.stdin(Stdio::null()).output().at("cargo")?;
     let stdout = String::from_utf8_lossy(&output.stdout);
@@ -46,31 +56,31 @@ pub(crate) fn compile(cargo: &mut Command, device_dir: &Path) -> Result<Compiled
     let mut compiled = Compiled {
         name: String::new(),
         libraries: Vec::new(),
-        sources: Vec::new(),
+        manifests: Vec::new(),
     };
     for message in &messages {
         let files = message["filenames"].as_array().into_iter().flatten();
         let mut files = files.filter_map(Value::as_str).map(Path::new);
-        // The rlib that cargo names for the last crate is a copy that all chips share. The
+        // The rlib that cargo names for the kernel crate is a copy that all chips share. The
         // original lies beside the metadata.
         let is_metadata = |file: &Path| file.extension().is_some_and(|e| e == "rmeta");
         let Some(metadata) = files.find(|f| f.starts_with(device_dir) && is_metadata(f)) else {
             continue;
         };
         compiled.libraries.push(metadata.with_extension("rlib"));
-        compiled.name = text(&message["target"]["name"]);
+        let its_manifest = PathBuf::from(text(&message["manifest_path"]));
+        if its_manifest
+            .canonicalize()
+            .is_ok_and(|path| path == manifest)
+        {
+            compiled.name = text(&message["target"]["name"]);
+        }
         if text(&message["package_id"]).starts_with("path+") {
-            compiled
-                .sources
-                .push(text(&message["manifest_path"]).into());
+            compiled.manifests.push(its_manifest);
         }
     }
     // Cargo reports crates as they finish. A fixed order makes the output reproducible.
     compiled.libraries.sort();
-    let dep_info = device_dir.join(format!("release/lib{}.d", compiled.name));
-    let dep_info = fs::read_to_string(&dep_info).at(&dep_info)?;
-    let edited = prerequisites(&dep_info).filter(|file| !file.starts_with(device_dir));
-    compiled.sources.extend(edited);
     Ok(compiled)
 }
 

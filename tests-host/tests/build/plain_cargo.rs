@@ -52,7 +52,15 @@ fn target_dir() -> PathBuf {
 
 #[test]
 fn the_documented_configuration_inlines_the_library() {
-    let mut cargo = cargo_build("", "");
+    builds_a_right_kernel(cargo_build("", ""));
+}
+
+#[test]
+fn a_profile_without_lto_still_does() {
+    builds_a_right_kernel(cargo_build("lto = true", ""));
+}
+
+fn builds_a_right_kernel(mut cargo: Command) {
     succeeds(&mut cargo);
     let name = cargo.get_current_dir().unwrap().file_name().unwrap();
     let file = target_dir().join("amdgcn-amd-amdhsa/debug").join(name);
