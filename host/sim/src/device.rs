@@ -43,6 +43,11 @@ impl<T> Buffer<T> {
         self.address
     }
 
+    /// How many buffers its device had made before it.
+    pub(crate) fn number(self) -> usize {
+        locate(self.address).0
+    }
+
     /// The number of elements.
     pub fn len(self) -> usize {
         self.len

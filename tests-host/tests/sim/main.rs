@@ -8,5 +8,6 @@ mod lanes;
 mod matrix;
 mod memory;
 mod ockl;
+mod ocml;
 mod scale;
 mod support;

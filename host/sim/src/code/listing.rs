@@ -157,7 +157,10 @@ fn objdump(image: &Image, options: &[String]) -> Result<String> {
             Toolchain,
             "{} failed: {}",
             tool.display(),
-            String::from_utf8_lossy(&output.stderr).trim()
+            String::from_utf8_lossy(&output.stderr)
+                .lines()
+                .next()
+                .unwrap_or("it crashed")
         );
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -116,10 +116,10 @@ impl Memory<'_> {
         let nearest = self
             .device
             .buffers()
-            .enumerate()
-            .find(|(_, buffer)| buffer.address().abs_diff(address) <= 1 << 32);
+            .find(|buffer| buffer.address().abs_diff(address) <= 1 << 32);
         let place = match nearest {
-            Some((index, buffer)) => {
+            Some(buffer) => {
+                let index = buffer.number();
                 let offset = address.wrapping_sub(buffer.address()) as i64;
                 format!(
                     "offset {offset} of buffer {index}, which has {} bytes",

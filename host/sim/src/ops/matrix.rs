@@ -1,7 +1,7 @@
 //! Matrix multiply-accumulate into f32: MFMA on CDNA and WMMA on RDNA.
 
 use super::number::{BF16, F16, F32, Ty};
-use crate::decode::{Class, Decoder, Location, Run, run_on_wave};
+use crate::decode::{Class, Decoder, Location, Run, Scalar, run_on_wave};
 use crate::error::Result;
 use crate::isa::{Family, Isa};
 use crate::machine::Wave;
@@ -52,7 +52,7 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Result<Run> {
     let (c, constant) = match d.location(c)? {
         Location::Vector(..) => (Some(d.vector_source(c, outputs)?), 0),
         _ => match d.scalar_source(c, false)? {
-            crate::decode::Scalar::Constant(bits) => (None, bits as u32),
+            Scalar::Constant(bits) => (None, bits as u32),
             _ => return Err(d.bad_operands()),
         },
     };

@@ -20,46 +20,16 @@ pub(super) struct Ty {
     pub bits: u32,
 }
 
-pub(super) const U32: Ty = Ty {
-    kind: Kind::Unsigned,
-    bits: 32,
-};
-pub(super) const U64: Ty = Ty {
-    kind: Kind::Unsigned,
-    bits: 64,
-};
-pub(super) const I16: Ty = Ty {
-    kind: Kind::Signed,
-    bits: 16,
-};
-pub(super) const I32: Ty = Ty {
-    kind: Kind::Signed,
-    bits: 32,
-};
-pub(super) const F16: Ty = Ty {
-    kind: Kind::Float,
-    bits: 16,
-};
-pub(super) const F32: Ty = Ty {
-    kind: Kind::Float,
-    bits: 32,
-};
-pub(super) const F64: Ty = Ty {
-    kind: Kind::Float,
-    bits: 64,
-};
-pub(super) const BF16: Ty = Ty {
-    kind: Kind::BFloat,
-    bits: 16,
-};
-pub(super) const FLOAT_PAIR: Ty = Ty {
-    kind: Kind::FloatPair,
-    bits: 32,
-};
-pub(super) const MASK: Ty = Ty {
-    kind: Kind::Mask,
-    bits: 1,
-};
+pub(super) const U32: Ty = Ty::new(Kind::Unsigned, 32);
+pub(super) const U64: Ty = Ty::new(Kind::Unsigned, 64);
+pub(super) const I16: Ty = Ty::new(Kind::Signed, 16);
+pub(super) const I32: Ty = Ty::new(Kind::Signed, 32);
+pub(super) const F16: Ty = Ty::new(Kind::Float, 16);
+pub(super) const F32: Ty = Ty::new(Kind::Float, 32);
+pub(super) const F64: Ty = Ty::new(Kind::Float, 64);
+pub(super) const BF16: Ty = Ty::new(Kind::BFloat, 16);
+pub(super) const FLOAT_PAIR: Ty = Ty::new(Kind::FloatPair, 32);
+pub(super) const MASK: Ty = Ty::new(Kind::Mask, 1);
 
 /// Splits `mad_u32_u24` into `mad` and its types.
 pub(super) fn split_types(mut name: &str) -> (&str, Vec<Ty>) {
@@ -112,6 +82,10 @@ pub(super) fn is_signalling(x: f64) -> bool {
 }
 
 impl Ty {
+    const fn new(kind: Kind, bits: u32) -> Self {
+        Self { kind, bits }
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         let (letters, digits) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
         let bits = digits.parse().ok()?;

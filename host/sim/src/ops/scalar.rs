@@ -36,7 +36,9 @@ impl In {
     }
 }
 
-fn lookup(base: &str) -> Option<(Scc, fn(In) -> i64)> {
+type Compute = fn(In) -> i64;
+
+fn lookup(base: &str) -> Option<(Scc, Compute)> {
     use Scc::*;
     Some(match base {
         "mov" | "movk" | "sext" => (Kept, |x| x.a),

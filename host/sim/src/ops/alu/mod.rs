@@ -171,8 +171,8 @@ fn single(d: &mut Decoder<'_>, name: &str) -> Result<Part> {
             .or((op_sel.get(index) == Some(&1)).then_some(true));
         match &halves {
             Some(halves) if halves.get(index) == Some(&1) => ty = F16,
-            Some(_) => high = None,
-            None => {}
+            None if ty != MASK => {}
+            _ => high = None,
         }
         let field = selector(d, &format!("src{index}_sel"))?.or(high.map(Field::half));
         sources.push(Source::new(d, operand, ty, field)?);

@@ -203,17 +203,21 @@ fn update(
 /// gfx950's 64-bit LDS forms, and gfx12's 128-bit global form.
 fn transpose(rows: &[Row], bits: usize) -> Vec<Row> {
     let elements = 32 * rows.len() / bits;
-    let mut result = vec![[0; 64]; rows.len()];
-    for lane in 0..64 {
-        for e in 0..elements {
-            let from = match rows.len() {
-                4 => (lane & !7) + e,
-                _ => (lane & !15) + e * (16 / elements) + lane % 16 / elements,
-            };
-            let at = lane % elements * bits;
-            let element = rows[at / 32][from] >> (at % 32) & ((1 << bits) - 1);
-            result[e * bits / 32][lane] |= element << (e * bits % 32);
-        }
-    }
-    result
+    let element = |lane: usize, e: usize| {
+        let from = match rows.len() {
+            4 => (lane & !7) + e,
+            _ => (lane & !15) + e * (16 / elements) + lane % 16 / elements,
+        };
+        let at = lane % elements * bits;
+        (rows[at / 32][from] >> (at % 32) & ((1 << bits) - 1)) << (e * bits % 32)
+    };
+    let word = |lane, register: usize| {
+        (register * 32 / bits..)
+            .take(32 / bits)
+            .map(|e| element(lane, e))
+            .sum()
+    };
+    (0..rows.len())
+        .map(|register| std::array::from_fn(|lane| word(lane, register)))
+        .collect()
 }
