@@ -126,19 +126,53 @@ pub enum Opcode {
     Xor,
 }
 
-/// The operands of a fused instruction. A lane that is not written, or has no source, keeps `a`.
+/// The steps of a reduction. After the first four, every lane has the result of its row; after all
+/// six, the last lane has that of the wave.
+pub const REDUCE: [Dpp; 6] = [
+    Dpp::XOR_1,
+    Dpp::XOR_2,
+    Dpp::XOR_7,
+    Dpp::XOR_15,
+    Dpp::PREVIOUS_ROW,
+    Dpp::PREVIOUS_HALF,
+];
+
+/// The steps of an inclusive scan. The first four scan each row.
+pub const SCAN: [Dpp; 6] = [
+    Dpp::row_up(1),
+    Dpp::row_up(2),
+    Dpp::row_up(4),
+    Dpp::row_up(8),
+    Dpp::PREVIOUS_ROW.odd_rows(),
+    Dpp::PREVIOUS_HALF.upper_rows(),
+];
+
+/// One statement of fused instructions. A lane that is not written, or has no source, keeps `a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum Fused {
+    /// `a = dpp(a) ∘ a` for this many of [`REDUCE`].
+    Reduce(u32),
+    /// `a = dpp(a) ∘ a` for this many of [`SCAN`].
+    Scan(u32),
     /// `a = dpp(a) ∘ a`
-    InPlace,
+    InPlace(Dpp),
     /// `a = dpp(b) ∘ a`
-    Absorb,
+    Absorb(Dpp),
     /// `a = dpp(b) ∘ b`
-    Replace,
+    Replace(Dpp),
 }
 
-/// The number of a fused instruction's case in the IR.
-#[inline(always)]
-pub const fn fused_key(opcode: Opcode, form: Form, pattern: Dpp) -> u32 {
-    (opcode as u32) << 24 | (form as u32) << 20 | pattern.key()
+impl Fused {
+    /// The number of this statement's case in the IR.
+    #[inline(always)]
+    pub const fn key(self, opcode: Opcode) -> u32 {
+        let (form, detail): (u32, u32) = match self {
+            Self::Reduce(steps) => (0, steps),
+            Self::Scan(steps) => (1, steps),
+            Self::InPlace(pattern) => (2, pattern.key()),
+            Self::Absorb(pattern) => (3, pattern.key()),
+            Self::Replace(pattern) => (4, pattern.key()),
+        };
+        (opcode as u32) << 24 | form << 20 | detail
+    }
 }

@@ -2,78 +2,140 @@
 //!
 //! LLVM does not look inside assembly, so the wait states around it are written here.
 
-use super::{family, function, pure_call};
-use crate::pattern::{Dpp, Form, Opcode, fused_key};
+use super::{PURE, family, function, pure_call};
+use crate::pattern::{Dpp, Fused, Opcode, REDUCE, SCAN};
 use crate::target::{Chip, Generation};
 
 /// Ties the output to the first input. In whole-wave mode an output of its own gets an ordinary
 /// register, and overwrites what idle lanes keep there.
 const OUTPUT: &str = "=v,0";
 
+/// The same for two words.
+const WIDE_OUTPUT: &str = "=v,=v,0,1";
+
+/// Before gfx10, DPP may not read a register within two wait states of a vector write to it.
+const TWO_WAIT_STATES: &str = "s_nop 1";
+
 /// On gfx11, waits until every vector instruction has written its result.
 const DRAIN: &str = "s_waitcnt_depctr 0xfff";
 
-/// Every step that a tree takes.
-pub const STEPS: &[(Form, Dpp)] = &[
-    (Form::InPlace, Dpp::XOR_1),
-    (Form::InPlace, Dpp::XOR_2),
-    (Form::InPlace, Dpp::XOR_7),
-    (Form::InPlace, Dpp::XOR_8),
-    (Form::InPlace, Dpp::XOR_15),
-    (Form::InPlace, Dpp::row_up(1)),
-    (Form::InPlace, Dpp::row_up(2)),
-    (Form::InPlace, Dpp::row_up(4)),
-    (Form::InPlace, Dpp::row_up(8)),
-    (Form::InPlace, Dpp::PREVIOUS_ROW),
-    (Form::InPlace, Dpp::PREVIOUS_HALF),
-    (Form::InPlace, Dpp::PREVIOUS_ROW.odd_rows()),
-    (Form::InPlace, Dpp::PREVIOUS_HALF.upper_rows()),
-    (Form::Absorb, Dpp::OWN),
-    (Form::Absorb, Dpp::OWN.odd_rows()),
-    (Form::Absorb, Dpp::OWN.upper_rows()),
-    (Form::Replace, Dpp::XOR_7.odd_banks()),
-    (Form::Replace, Dpp::XOR_8.upper_banks()),
-];
+/// Every statement that a tree uses.
+pub fn statements() -> impl Iterator<Item = Fused> {
+    let runs = (1..=6).flat_map(|steps| [Fused::Reduce(steps), Fused::Scan(steps)]);
+    let steps = REDUCE
+        .into_iter()
+        .chain(SCAN)
+        .chain([Dpp::XOR_8])
+        .map(Fused::InPlace);
+    let joins = [Dpp::OWN, Dpp::OWN.odd_rows(), Dpp::OWN.upper_rows()].map(Fused::Absorb);
+    let packs = [Dpp::XOR_7.odd_banks(), Dpp::XOR_8.upper_banks()].map(Fused::Replace);
+    runs.chain(steps).chain(joins).chain(packs)
+}
+
+/// The pattern of each instruction of a statement.
+pub fn patterns(statement: Fused) -> Vec<Dpp> {
+    match statement {
+        Fused::Reduce(steps) => REDUCE[..steps as usize].to_vec(),
+        Fused::Scan(steps) => SCAN[..steps as usize].to_vec(),
+        Fused::InPlace(pattern) | Fused::Absorb(pattern) | Fused::Replace(pattern) => vec![pattern],
+    }
+}
 
 pub fn functions(chip: &Chip, wave_size: u32) -> String {
-    let mut cases: Vec<(u32, String)> = Vec::new();
+    let mut words: Vec<(u32, String)> = Vec::new();
     for (opcode, mnemonic) in mnemonics(chip.generation) {
-        for &(form, pattern) in STEPS {
-            let (operands, second, argument): (&str, &str, &str) = match form {
-                Form::InPlace => ("$0, $0, $0", "", ""),
-                Form::Absorb => ("$0, $2, $0", ",v", ", i32 %b"),
-                Form::Replace => ("$0, $2, $2", ",v", ", i32 %b"),
-            };
-            let text: String = format!(
-                "{}{mnemonic}_dpp {operands} {}",
-                padding(chip, wave_size, form),
-                modifiers(pattern)
-            );
-            let call: String = format!("asm \"{text}\", \"{OUTPUT}{second}\"(i32 %a{argument})");
-            cases.push((fused_key(opcode, form, pattern), pure_call("i32", &call)));
+        for statement in statements() {
+            words.push((
+                statement.key(opcode),
+                word(chip, wave_size, mnemonic, statement),
+            ));
         }
     }
-    let tied = |name: &str, text: &str| -> String {
-        let call: String = format!("asm \"{text}\", \"{OUTPUT}\"(i32 %a)");
+    let wide_sums = statements()
+        .filter(|statement| !matches!(statement, Fused::Absorb(_) | Fused::Replace(_)))
+        .map(|statement| (statement.key(Opcode::AddU32), wide_sum(chip, statement)));
+    let tied = |name: &str, line: &str| -> String {
+        let call: String = assembly(&[line.into()], OUTPUT, "i32 %a");
         function("i32", name, "i32 %a", &pure_call("i32", &call))
     };
     [
-        family("i32", "fused", "i32 %a, i32 %b", cases),
+        family("i32", "fused", "i32 %a, i32 %b", words),
+        family("i64", "fused_add_64", "i32 %low, i32 %high", wide_sums),
         tied("drain_vector_results", DRAIN),
-        tied("two_wait_states", "s_nop 1"),
+        tied("two_wait_states", TWO_WAIT_STATES),
     ]
     .concat()
 }
 
-/// What must stand before a fused instruction.
-fn padding(chip: &Chip, wave_size: u32, form: Form) -> String {
-    match chip.generation {
-        // DPP may not read a register within two wait states of a vector write to it.
-        Generation::Gfx8 | Generation::Gfx9 => "s_nop 1\\0A".into(),
-        // Two operands written on either side of a change to EXEC can be forwarded wrongly.
-        Generation::Gfx11 if wave_size == 64 && form == Form::Absorb => format!("{DRAIN}\\0A"),
-        _ => String::new(),
+/// A statement on one register.
+fn word(chip: &Chip, wave_size: u32, mnemonic: &str, statement: Fused) -> String {
+    let pads: bool = matches!(chip.generation, Generation::Gfx8 | Generation::Gfx9);
+    let operands: &str = match statement {
+        Fused::Absorb(_) => "$0, $2, $0",
+        Fused::Replace(_) => "$0, $2, $2",
+        _ => "$0, $0, $0",
+    };
+    let mut lines: Vec<String> = Vec::new();
+    // Two operands written on either side of a change to EXEC can be forwarded wrongly.
+    if chip.generation == Generation::Gfx11
+        && wave_size == 64
+        && matches!(statement, Fused::Absorb(_))
+    {
+        lines.push(DRAIN.into());
     }
+    for pattern in patterns(statement) {
+        lines.extend(pads.then(|| TWO_WAIT_STATES.into()));
+        lines.push(format!("{mnemonic}_dpp {operands} {}", modifiers(pattern)));
+    }
+    lines.extend(settling(statement).filter(|_| pads));
+    let call: String = if operands.contains("$2") {
+        assembly(&lines, &format!("{OUTPUT},v"), "i32 %a, i32 %b")
+    } else {
+        assembly(&lines, OUTPUT, "i32 %a")
+    };
+    pure_call("i32", &call)
+}
+
+/// A statement of a 64-bit sum on gfx9. Each half fills a wait state of the other.
+fn wide_sum(chip: &Chip, statement: Fused) -> String {
+    let mut lines: Vec<String> = vec![TWO_WAIT_STATES.into()];
+    for (index, pattern) in patterns(statement).into_iter().enumerate() {
+        let modifiers: String = modifiers(pattern);
+        lines.extend((index > 0 && !chip.slow_carry).then(|| "s_nop 0".into()));
+        lines.push(format!("v_add_co_u32_dpp $0, vcc, $0, $0 {modifiers}"));
+        lines.extend(chip.slow_carry.then(|| TWO_WAIT_STATES.into()));
+        lines.push(format!(
+            "v_addc_co_u32_dpp $1, vcc, $1, $1, vcc {modifiers}"
+        ));
+    }
+    lines.extend(settling(statement));
+    let call: String = assembly(
+        &lines,
+        &format!("{WIDE_OUTPUT},~{{vcc}}"),
+        "i32 %low, i32 %high",
+    );
+    format!(
+        "%.sum = call {{i32, i32}} {call} {PURE}\n\
+         %.low = extractvalue {{i32, i32}} %.sum, 0\n\
+         %.high = extractvalue {{i32, i32}} %.sum, 1\n\
+         %.half = insertelement <2 x i32> poison, i32 %.low, i32 0\n\
+         %.both = insertelement <2 x i32> %.half, i32 %.high, i32 1\n\
+         %.result = bitcast <2 x i32> %.both to i64\n\
+         ret i64 %.result"
+    )
+}
+
+/// What makes a statement's result safe for any reader before gfx10. A single step is mostly
+/// followed by another, so there the caller asks for it.
+fn settling(statement: Fused) -> Option<String> {
+    (!matches!(statement, Fused::InPlace(_) | Fused::Replace(_))).then(|| TWO_WAIT_STATES.into())
+}
+
+fn assembly(lines: &[String], constraints: &str, arguments: &str) -> String {
+    format!(
+        "asm \"{}\", \"{constraints}\"({arguments})",
+        lines.join("\\0A")
+    )
 }
 
 fn mnemonics(generation: Generation) -> [(Opcode, &'static str); 11] {

@@ -6,7 +6,7 @@ use crate::route::{Route, Shuffle};
 use crate::target::Chip;
 
 pub fn functions(chip: &Chip, wave_size: u32) -> String {
-    let mut patterns: Vec<Dpp> = fused::STEPS.iter().map(|&(_, pattern)| pattern).collect();
+    let mut patterns: Vec<Dpp> = fused::statements().flat_map(fused::patterns).collect();
     let mut swizzles: Vec<(u32, String)> = Vec::new();
     let mut eights: Vec<(u32, String)> = Vec::new();
     for route in routes(chip, wave_size) {

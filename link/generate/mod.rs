@@ -68,11 +68,11 @@ fn family(
     )
 }
 
-/// A body that returns the result of one call, which depends on nothing but its arguments and the
-/// set of active lanes.
+/// Marks a call that depends on nothing but its arguments and the set of active lanes. Inline
+/// assembly needs `convergent` on the call itself, or LLVM duplicates or sinks it.
+const PURE: &str = "convergent nounwind willreturn memory(none)";
+
+/// A body that returns the result of one [`PURE`] call.
 fn pure_call(returns: &str, call: &str) -> String {
-    format!(
-        "%.result = call {returns} {call} convergent nounwind willreturn memory(none)\n\
-         ret {returns} %.result"
-    )
+    format!("%.result = call {returns} {call} {PURE}\nret {returns} %.result")
 }

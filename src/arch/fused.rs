@@ -1,25 +1,36 @@
-//! Tree steps in inline assembly, and what must surround a run of them.
+//! Tree steps in inline assembly, and what must surround them.
 //!
 //! LLVM pads its own instructions against hazards, but does not look inside assembly. A value
-//! therefore enters a run through [`enter`] or [`quieten`], and leaves through [`leave`].
+//! therefore reaches assembly through [`enter`] or [`quieten`].
 
 use super::lanes;
-use crate::pattern::{Dpp, Form, Opcode, fused_key};
+use crate::pattern::{Dpp, Fused, Opcode};
 use crate::target::{CHIP, Generation};
 
 mod ir {
     linked! {
         pub safe fn fused(key: u32, a: u32, b: u32) -> u32;
+        pub safe fn fused_add_64(key: u32, low: u32, high: u32) -> u64;
         pub safe fn drain_vector_results(value: u32) -> u32;
         pub safe fn two_wait_states(value: u32) -> u32;
         pub safe fn quieten(value: f32) -> f32;
     }
 }
 
-/// One instruction with a DPP operand.
+/// One statement on one register.
 #[inline(always)]
-pub fn step(opcode: Opcode, form: Form, pattern: Dpp, a: u32, b: u32) -> u32 {
-    ir::fused(fused_key(opcode, form, pattern), a, b)
+pub fn word(statement: Fused, opcode: Opcode, a: u32, b: u32) -> u32 {
+    ir::fused(statement.key(opcode), a, b)
+}
+
+/// Whether [`add_64`] exists. Later generations fuse one half by themselves, and have hazards on
+/// the carry register that only the compiler can follow.
+pub const HAS_ADD_64: bool = matches!(CHIP.generation, Generation::Gfx9);
+
+/// One statement of a 64-bit sum, which has no operand `b`.
+#[inline(always)]
+pub fn add_64(statement: Fused, [low, high]: [u32; 2]) -> [u32; 2] {
+    lanes::split(ir::fused_add_64(statement.key(Opcode::AddU32), low, high))
 }
 
 /// Makes `value` safe for assembly to read and overwrite, whichever instruction made it.
@@ -46,9 +57,9 @@ pub fn quieten(value: u32) -> u32 {
     }
 }
 
-/// Makes the result of assembly safe for lane reads, swaps and matrix instructions.
+/// Makes the result of a single `InPlace` step safe for lane reads, swaps and matrix instructions.
 #[inline(always)]
-pub fn leave(value: u32) -> u32 {
+pub fn settle(value: u32) -> u32 {
     if const { matches!(CHIP.generation, Generation::Gfx8 | Generation::Gfx9) } {
         ir::two_wait_states(value)
     } else {

@@ -30,7 +30,7 @@ pub fn scan_items<T: Number, O: Op, const N: usize>(
         total,
     };
     let mut running: T::Accumulator = threads.exclusive;
-    for (index, item) in items.into_iter().enumerate() {
+    for (index, item) in items.iter().enumerate() {
         result.exclusive[index] = T::from_accumulator(running);
         running = if N == 1 {
             threads.inclusive

@@ -14,27 +14,33 @@ const ROUND: u32 = if WAVE_SIZE == 32 { 6 } else { 7 };
 /// neighbouring values evenly over the top bits.
 const SPREAD: u32 = 0x9E37_79B9;
 
-/// The lanes known to differ from the caller, as the two words of a mask.
-#[derive(Clone, Copy)]
-struct Others([u32; 2]);
-
-impl Others {
-    /// Adds the lanes in which bit `bit` of `key` differs from the caller's.
-    #[inline(always)]
-    fn compare(&mut self, key: u32, bit: u32) {
+/// The lanes of `candidates` that agree with the caller on `count` bits of `key`, from bit `from`.
+#[inline(always)]
+fn narrow(candidates: u64, key: u32, from: u32, count: u32) -> u64 {
+    let differing = inlined!(|bit: u32| -> [u32; 2] {
         // Opaque, or LLVM tests the bit a second time for the ballot.
         let own: u32 = lanes::pin_to_lane(((key << (31 - bit)) as i32 >> 31) as u32);
         let set: u64 = lanes::ballot(own != 0);
-        self.0[0] |= set as u32 ^ own;
-        if WAVE_SIZE == 64 {
-            self.0[1] |= (set >> 32) as u32 ^ own;
-        }
+        [set as u32 ^ own, (set >> 32) as u32 ^ own]
+    });
+    if count == 0 {
+        return candidates;
     }
-
-    /// The active lanes that are left.
-    #[inline(always)]
-    fn rest(self, active: u64) -> u64 {
-        active & !(u64::from(self.0[1]) << 32 | u64::from(self.0[0]))
+    let first: [u32; 2] = differing(from);
+    let mut others: [u32; 2] = [0; 2];
+    for bit in from + 1..from + count {
+        let [low, high] = differing(bit);
+        others = [others[0] | low, others[1] | high];
+    }
+    // The first bit is kept apart, so that one instruction both ends the chain and inverts it.
+    let word = inlined!(|at: usize| -> u64 {
+        let agreeing: u32 = lanes::pin_to_lane((candidates >> (32 * at)) as u32 & !first[at]);
+        u64::from(lanes::pin_to_lane(agreeing & !others[at]))
+    });
+    if WAVE_SIZE == 64 {
+        word(1) << 32 | word(0)
+    } else {
+        word(0)
     }
 }
 
@@ -60,11 +66,7 @@ impl Segment {
     /// The active lanes of the wave that agree with the caller on the low `bits` bits of `key`.
     #[inline(always)]
     pub fn match_bits(self, key: u32, bits: u32) -> u64 {
-        let mut others: Others = Others([0; 2]);
-        for bit in 0..bits {
-            others.compare(key, bit);
-        }
-        others.rest(lanes::ballot(true))
+        narrow(self.active(), key, 0, bits)
     }
 
     /// The active lanes of the wave that hold the caller's `value`.
@@ -75,26 +77,30 @@ impl Segment {
     pub fn match_any<T: Pod>(self, value: T) -> u64 {
         let wide: bool = size_of::<T>() > 4;
         let [low, high] = key_words(value);
-        let mut key: [u32; 2] = [high, (low ^ high.wrapping_mul(SPREAD)).wrapping_mul(SPREAD)];
-        let active: u64 = lanes::ballot(true);
-        let mut others: Others = Others([0; 2]);
-        loop {
-            for bit in 32 - ROUND..32 {
-                others.compare(key[1], bit);
-            }
-            let candidates: u64 = others.rest(active);
+        // Opaque, or LLVM multiplies again for each bit.
+        let mix: u32 = lanes::pin_to_lane((low ^ high.wrapping_mul(SPREAD)).wrapping_mul(SPREAD));
+        let unsettled = inlined!(|candidates: u64| -> bool {
             // SAFETY: the caller is active, and agrees with itself.
             unsafe { core::hint::assert_unchecked(candidates != 0) };
             let leader: u32 = first_lane(candidates);
-            // Never as a full wave: the loop must end even if the caller's promise of one is false.
-            let differs = inlined!(|word: u32| lanes::freeze(lanes::permute(
-                word, leader, WAVE_SIZE, false
-            )) != word);
-            if lanes::ballot(differs(low) | (wide && differs(high))) == 0 {
-                return candidates;
+            let differs = inlined!(|word: u32| -> bool {
+                lanes::freeze(lanes::permute(word, leader, WAVE_SIZE, self.full)) != word
+            });
+            lanes::ballot(differs(low) | (wide && differs(high))) != 0
+        });
+        // The usual rounds are written out, which spares them a loop's bookkeeping.
+        let mut candidates: u64 = narrow(self.active(), mix, 32 - ROUND, ROUND);
+        if unsettled(candidates) {
+            candidates = narrow(candidates, mix, 32 - 2 * ROUND, ROUND);
+            let mut rest: u64 = (u64::from(mix) << 32 | u64::from(high)) << (2 * ROUND);
+            // Once no lane has a bit left, all are settled, unless a promise of a full wave was false.
+            while unsettled(candidates) && lanes::ballot(rest != 0) != 0 {
+                core::hint::cold_path();
+                candidates = narrow(candidates, (rest >> 32) as u32, 32 - ROUND, ROUND);
+                rest <<= ROUND;
             }
-            key = [key[0] << ROUND, key[1] << ROUND | key[0] >> (32 - ROUND)];
         }
+        candidates
     }
 
     /// Whether all of `members`, a mask of the wave, hold `first`, the value of one of them.

@@ -4,6 +4,7 @@
 //! first. It never runs in whole-wave mode, where idle lanes would feed it garbage.
 
 use super::segment::{Segment, last_lane};
+use super::tree::unrolled;
 use crate::arch::lanes;
 use crate::mask::below;
 use crate::op::Scan;
@@ -92,17 +93,13 @@ impl Segment {
         }
     }
 
-    /// Applies `step` for the distances 1, 2, 4 and so on below the width. It is written out so that
-    /// each distance is a constant.
+    /// Applies `step` for the constant distances 1, 2, 4 and so on below the width.
     #[inline(always)]
     fn doubling<T>(self, value: T, step: impl Fn(T, u32) -> T) -> T {
-        let at = inlined!(|value: T, distance: u32| -> T {
-            if distance < self.width {
-                step(value, distance)
-            } else {
-                value
-            }
-        });
-        at(at(at(at(at(at(value, 1), 2), 4), 8), 16), 32)
+        unrolled(
+            value,
+            self.width.ilog2(),
+            inlined!(|value: T, number: u32| step(value, 1 << number)),
+        )
     }
 }

@@ -22,8 +22,13 @@ impl Segment {
         if self.width == 1 {
             return value;
         }
-        let tree: Tree<O, A> = Tree::new(self, false);
-        tree.leave(tree.across_rows(tree.within_rows(tree.enter(value))))
+        let tree: Tree<O, A> = Tree::new(self);
+        let value: A = tree.enter(value, Tree::<O, A>::REDUCES_IN_ASSEMBLY);
+        tree.leave(if const { CHIP.dpp_across_rows } && self.width == 64 {
+            tree.last_lane(tree.reduce_steps(value, 6))
+        } else {
+            tree.down_columns(tree.reduce_steps(value, self.width.min(ROW).ilog2()), true)
+        })
     }
 
     /// As [`Self::reduce`] for each of `values`.
@@ -51,8 +56,7 @@ impl Segment {
             [value] => *value = self.reduce::<O, A>(*value),
             _ => {
                 let pack: [A; PACK] = core::array::from_fn(|at| values[at % values.len()]);
-                let results: [A; PACK] =
-                    Tree::<O, A>::new(self, true).reduce_pack(pack, values.len());
+                let results: [A; PACK] = Tree::<O, A>::new(self).reduce_pack(pack, values.len());
                 for (at, value) in values.iter_mut().enumerate() {
                     *value = results[at];
                 }
@@ -62,36 +66,19 @@ impl Segment {
 }
 
 impl<O: Op, A: Accumulator> Tree<O, A> {
-    /// Gives every lane the result of its row, or of its segment if that is narrower.
     #[inline(always)]
-    fn within_rows(self, mut value: A) -> A {
-        let width: u32 = self.segment.width;
-        value = self.exchange(value, Dpp::XOR_1);
-        if width >= 4 {
-            value = self.exchange(value, Dpp::XOR_2);
-        }
-        if width >= 8 {
-            value = self.exchange(value, Dpp::XOR_7);
-        }
-        if width >= ROW {
-            value = self.exchange(value, Dpp::XOR_15);
-        }
-        value
+    fn last_lane(self, value: A) -> A {
+        self.shuffle(Shuffle::Index, value, 63, 64)
     }
 
-    /// From the result of each row to the settled result of the segment.
+    /// From the result of each row to that of the wave, where DPP crosses rows.
     #[inline(always)]
-    fn across_rows(self, mut value: A) -> A {
-        if const { CHIP.dpp_across_rows } && self.segment.width == 64 {
-            value = self.exchange(value, Dpp::PREVIOUS_ROW);
-            value = self.exchange(value, Dpp::PREVIOUS_HALF);
-            self.shuffle(Shuffle::Index, self.settle(value), 63, 64)
-        } else {
-            self.down_columns(value, true)
-        }
+    fn across_rows(self, value: A) -> A {
+        let halves: A = self.exchange(value, Dpp::PREVIOUS_ROW);
+        self.last_lane(self.settle(self.exchange(halves, Dpp::PREVIOUS_HALF)))
     }
 
-    /// Combines the lanes at the same place of each row of the segment, and settles the result.
+    /// Combines the lanes at the same place of each row of the segment.
     #[inline(always)]
     fn down_columns(self, mut value: A, rows_are_uniform: bool) -> A {
         if self.segment.width >= 32 {
@@ -105,14 +92,13 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
         if self.segment.width == 64 {
             value = self.with_partner(value, 32);
         }
-        self.settle(value)
+        value
     }
 
     /// Combines lane `l` with lane `l ^ distance`, where `distance` is 16 or 32.
     #[inline(always)]
     fn with_partner(self, value: A, distance: u32) -> A {
         if const { CHIP.permlane_swaps } {
-            let value: A = self.settle(value);
             let lower: A = value.map(
                 #[inline(always)]
                 |word| lanes::both_sides(word, distance).0,
@@ -137,9 +123,13 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
     #[inline(always)]
     fn reduce_pack(self, values: [A; PACK], count: usize) -> [A; PACK] {
         let pair = inlined!(|at: usize| -> A {
-            let first: A = self.enter_for(values[at], false);
+            let first: A = self.enter(values[at], false);
             if at + 1 < count {
-                self.interleave(first, self.enter(values[at + 1]), Dpp::XOR_8.upper_banks())
+                self.interleave(
+                    first,
+                    self.enter(values[at + 1], true),
+                    Dpp::XOR_8.upper_banks(),
+                )
             } else {
                 self.exchange(first, Dpp::XOR_8)
             }
@@ -169,7 +159,7 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
             const { !CHIP.permlane64 && !CHIP.permlane_swaps } && self.segment.width == 64;
         let apart: bool = permutes && (count == 2 || !self.segment.full);
         if !apart {
-            packed = self.down_columns(packed, false);
+            packed = self.down_columns(self.settle(packed), false);
         }
         let result = inlined!(|at: usize| -> A {
             let value: A = self.shuffle(Shuffle::Index, packed, HOME[at], ROW);

@@ -1,7 +1,7 @@
 //! Scans with a built-in operator.
 
 use super::segment::Segment;
-use super::tree::Tree;
+use super::tree::{Tree, unrolled};
 use crate::arch::lanes;
 use crate::number::Accumulator;
 use crate::op::{Op, Scan};
@@ -24,9 +24,12 @@ impl Segment {
                 total: value,
             };
         }
-        let assembly: bool = self.width >= ROW && Tree::<O, A>::scans_in_assembly();
-        let tree: Tree<O, A> = Tree::new(self, assembly);
-        let running: A = tree.settle(tree.running(tree.enter(value)));
+        let tree: Tree<O, A> = Tree::new(self);
+        let running: A = if self.width < ROW {
+            tree.scan_narrow(value)
+        } else {
+            tree.scan_rows(value)
+        };
         let inclusive: A = tree.leave(running);
         let exclusive: A = match inclusive.remove::<O>(value) {
             Some(exclusive) => exclusive,
@@ -69,47 +72,42 @@ impl Segment {
 }
 
 impl<O: Op, A: Accumulator> Tree<O, A> {
-    /// The inclusive scan.
+    /// Enters the tree and scans segments of whole rows.
     #[inline(always)]
-    fn running(self, mut value: A) -> A {
-        value = self.reach_back(value, 1);
-        value = self.reach_back(value, 2);
-        value = self.reach_back(value, 4);
-        value = self.reach_back(value, 8);
-        if self.segment.width >= 32 {
-            value = if const { CHIP.dpp_across_rows } {
-                self.extend(value, Dpp::PREVIOUS_ROW.odd_rows())
-            } else {
-                let row: A = value.map(|word| lanes::other_row(word, LAST_OF_ROW));
-                self.absorb(value, row, Dpp::OWN.odd_rows())
-            };
+    fn scan_rows(self, value: A) -> A {
+        let width: u32 = self.segment.width;
+        let mut value: A = self.enter(value, Self::scans_in_assembly());
+        if const { CHIP.dpp_across_rows } {
+            return self.scan_steps(value, width.ilog2());
         }
-        if self.segment.width == 64 {
-            value = if const { CHIP.dpp_across_rows } {
-                self.extend(value, Dpp::PREVIOUS_HALF.upper_rows())
-            } else {
-                let half: A = value.map(|word| lanes::read_lane(word, 31));
-                self.absorb(value, half, Dpp::OWN.upper_rows())
-            };
+        value = self.scan_steps(value, ROW.ilog2());
+        if width >= 32 {
+            let row: A = value.map(|word| lanes::other_row(word, LAST_OF_ROW));
+            value = self.absorb(value, row, Dpp::OWN.odd_rows());
+        }
+        if width == 64 {
+            let half: A = value.map(|word| lanes::read_lane(word, 31));
+            value = self.absorb(value, half, Dpp::OWN.upper_rows());
         }
         value
     }
 
-    /// Combines each lane with the one `distance` before it, if its row and segment have one.
+    /// Enters the tree and scans segments narrower than a row, whose edges DPP does not know.
     #[inline(always)]
-    fn reach_back(self, value: A, distance: u32) -> A {
+    fn scan_narrow(self, value: A) -> A {
         let width: u32 = self.segment.width;
-        if width >= ROW {
-            self.extend(value, Dpp::row_up(distance))
-        } else if distance < width {
-            let extended: A = self.exchange(value, Dpp::row_up(distance));
-            if self.segment.is_among(distance, width) {
+        let step = inlined!(|value: A, number: u32| -> A {
+            let extended: A = self.exchange(value, Dpp::row_up(1 << number));
+            if self.segment.is_among(1 << number, width) {
                 extended
             } else {
                 value
             }
-        } else {
-            value
-        }
+        });
+        unrolled(
+            self.enter(value, Self::REDUCES_IN_ASSEMBLY),
+            width.ilog2(),
+            step,
+        )
     }
 }

@@ -61,15 +61,20 @@ impl Segment {
         }
     }
 
-    /// The active lanes of the caller's segment, as a mask of the wave.
+    /// The active lanes of the wave.
     #[inline(always)]
-    pub fn members(self) -> u64 {
-        let active: u64 = if self.full {
+    pub fn active(self) -> u64 {
+        if self.full {
             below(WAVE_SIZE)
         } else {
             lanes::ballot(true)
-        };
-        active & below(self.width) << self.start()
+        }
+    }
+
+    /// The active lanes of the caller's segment, as a mask of the wave.
+    #[inline(always)]
+    pub fn members(self) -> u64 {
+        self.active() & below(self.width) << self.start()
     }
 
     /// Guards a result that LLVM may keep in a scalar register. Lanes that are not all active may

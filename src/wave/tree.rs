@@ -9,7 +9,7 @@ use super::segment::Segment;
 use crate::arch::{fused, lanes};
 use crate::number::Accumulator;
 use crate::op::{Kind, Op};
-use crate::pattern::{Dpp, Form};
+use crate::pattern::{Dpp, Fused, REDUCE, SCAN};
 use crate::route::Shuffle;
 use core::marker::PhantomData;
 
@@ -18,18 +18,29 @@ use core::marker::PhantomData;
 pub(super) struct Tree<O, A> {
     pub segment: Segment,
     identity: A,
-    /// Whether some steps are inline assembly.
-    assembly: bool,
     op: PhantomData<O>,
 }
 
 impl<O: Op, A: Accumulator> Tree<O, A> {
-    /// LLVM would quieten both operands again at every step, so all steps are assembly.
-    pub const FLOAT_EXTREME: bool = A::FLOAT && !A::WIDE && !matches!(O::KIND, Kind::Sum);
+    /// Float min or max, where LLVM would quieten both operands again at every step.
+    const FLOAT_EXTREME: bool = A::FLOAT && !A::WIDE && !matches!(O::KIND, Kind::Sum);
 
-    /// `assembly` says whether the caller uses steps that are assembly for other operators too.
+    /// A 64-bit sum of which LLVM would fuse neither half.
+    const WIDE_SUM: bool =
+        A::WIDE && !A::FLOAT && matches!(O::KIND, Kind::Sum) && fused::HAS_ADD_64;
+
+    /// Whether a step in which every lane has a source is assembly.
+    pub const REDUCES_IN_ASSEMBLY: bool = Self::FLOAT_EXTREME || Self::WIDE_SUM;
+
+    /// Whether a step that leaves some lanes without a source is assembly. LLVM fuses such a step
+    /// only when it can give them 0.
     #[inline(always)]
-    pub fn new(segment: Segment, assembly: bool) -> Self {
+    pub fn scans_in_assembly() -> bool {
+        Self::WIDE_SUM || !A::WIDE && A::identity::<O>().split()[0] != 0
+    }
+
+    #[inline(always)]
+    pub fn new(segment: Segment) -> Self {
         let hide = |word: u32| {
             if segment.full || word == 0 {
                 word
@@ -40,27 +51,13 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
         Self {
             segment,
             identity: A::identity::<O>().map(hide),
-            assembly: assembly || Self::FLOAT_EXTREME,
             op: PhantomData,
         }
     }
 
-    /// Whether [`Self::extend`] and [`Self::absorb`] are assembly. LLVM fuses a move that leaves
-    /// some lanes without a source only when it can give them 0.
+    /// Takes the caller's value into the tree. `assembly` says whether assembly reads it first.
     #[inline(always)]
-    pub fn scans_in_assembly() -> bool {
-        !A::WIDE && A::identity::<O>().split()[0] != 0
-    }
-
-    /// Takes the caller's value into the tree.
-    #[inline(always)]
-    pub fn enter(self, value: A) -> A {
-        self.enter_for(value, self.assembly)
-    }
-
-    /// As [`Self::enter`], where `assembly` says whether assembly is the first to read the value.
-    #[inline(always)]
-    pub fn enter_for(self, mut value: A, assembly: bool) -> A {
+    pub fn enter(self, mut value: A, assembly: bool) -> A {
         if Self::FLOAT_EXTREME {
             value = value.map(fused::quieten);
         } else if assembly && self.segment.full {
@@ -73,17 +70,17 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
         }
     }
 
-    /// Ends a run of steps. Anything but another step needs this before it reads `value`.
+    /// Must come between [`Self::exchange`] and a lane read, a swap or [`Self::leave`].
     #[inline(always)]
     pub fn settle(self, value: A) -> A {
-        if self.assembly {
-            value.map(fused::leave)
+        if Self::REDUCES_IN_ASSEMBLY {
+            value.map(fused::settle)
         } else {
             value
         }
     }
 
-    /// Hands a settled result back to the active lanes.
+    /// Hands a result back to the active lanes.
     #[inline(always)]
     pub fn leave(self, mut value: A) -> A {
         if !self.segment.full {
@@ -93,44 +90,60 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
     }
 
     #[inline(always)]
-    fn fused(form: Form, pattern: Dpp, a: A, b: A) -> A {
-        a.zip(
-            b,
-            #[inline(always)]
-            |a, b| fused::step(A::opcode::<O>(), form, pattern, a, b),
+    fn fused(statement: Fused, a: A, b: A) -> A {
+        if Self::WIDE_SUM {
+            A::join(fused::add_64(statement, a.split()))
+        } else {
+            A::join([
+                fused::word(statement, A::opcode::<O>(), a.split()[0], b.split()[0]),
+                0,
+            ])
+        }
+    }
+
+    /// The first `steps` of [`REDUCE`].
+    #[inline(always)]
+    pub fn reduce_steps(self, value: A, steps: u32) -> A {
+        if Self::REDUCES_IN_ASSEMBLY {
+            return Self::fused(Fused::Reduce(steps), value, value);
+        }
+        unrolled(
+            value,
+            steps,
+            inlined!(|value: A, step: u32| self.exchange(value, REDUCE[step as usize])),
+        )
+    }
+
+    /// The first `steps` of [`SCAN`].
+    #[inline(always)]
+    pub fn scan_steps(self, value: A, steps: u32) -> A {
+        if Self::scans_in_assembly() {
+            return Self::fused(Fused::Scan(steps), value, value);
+        }
+        unrolled(
+            value,
+            steps,
+            inlined!(|value: A, step: u32| self.absorb(value, value, SCAN[step as usize])),
         )
     }
 
     /// Combines each lane with its source. A lane without one gets a meaningless value.
     #[inline(always)]
     pub fn exchange(self, value: A, pattern: Dpp) -> A {
-        if Self::FLOAT_EXTREME {
-            Self::fused(Form::InPlace, pattern, value, value)
+        if Self::REDUCES_IN_ASSEMBLY {
+            Self::fused(Fused::InPlace(pattern), value, value)
         } else {
             value
-                .map(
-                    #[inline(always)]
-                    |word| lanes::dpp_move(pattern, word),
-                )
+                .map(inlined!(|word: u32| lanes::dpp_move(pattern, word)))
                 .combine::<O>(value)
         }
     }
 
-    /// Combines each lane with its source. A lane without one keeps its value.
-    #[inline(always)]
-    pub fn extend(self, value: A, pattern: Dpp) -> A {
-        if Self::scans_in_assembly() {
-            Self::fused(Form::InPlace, pattern, value, value)
-        } else {
-            self.absorb(value, value, pattern)
-        }
-    }
-
-    /// As [`Self::extend`], with the sources in `other`.
+    /// Combines each lane with its source in `other`. A lane without one keeps its value.
     #[inline(always)]
     pub fn absorb(self, value: A, other: A, pattern: Dpp) -> A {
-        if Self::scans_in_assembly() {
-            Self::fused(Form::Absorb, pattern, value, other)
+        if Self::scans_in_assembly() && !A::WIDE {
+            Self::fused(Fused::Absorb(pattern), value, other)
         } else {
             let update =
                 inlined!(|identity: u32, word: u32| lanes::dpp_update(pattern, identity, word));
@@ -142,7 +155,7 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
     #[inline(always)]
     pub fn join(self, value: A, other: A) -> A {
         if Self::FLOAT_EXTREME {
-            Self::fused(Form::Absorb, Dpp::OWN, value, other)
+            self.absorb(value, other, Dpp::OWN)
         } else {
             other.combine::<O>(value)
         }
@@ -159,7 +172,7 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
                 ..pattern
             },
         );
-        Self::fused(Form::Replace, pattern, first, second)
+        Self::fused(Fused::Replace(pattern), first, second)
     }
 
     /// A constant shuffle in segments of `width` lanes. Its route must need no lane number.
@@ -170,4 +183,18 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
             |word| Segment::full(width).route(kind, word, argument),
         )
     }
+}
+
+/// Applies `step` with the numbers `0..steps`, at most six. It is written out, so that each number
+/// is a constant whether or not LLVM would unroll a loop.
+#[inline(always)]
+pub(super) fn unrolled<T>(value: T, steps: u32, step: impl Fn(T, u32) -> T) -> T {
+    let at = inlined!(|value: T, number: u32| -> T {
+        if number < steps {
+            step(value, number)
+        } else {
+            value
+        }
+    });
+    at(at(at(at(at(at(value, 0), 1), 2), 3), 4), 5)
 }

@@ -41,12 +41,15 @@ pub struct Workgroup<S> {
     shape: PhantomData<S>,
 }
 
+/// The bits that a size along one axis can have. Knowing this, LLVM multiplies in 24 bits.
+const AXIS: u32 = 2 * shape::MOST_THREADS - 1;
+
 /// The workgroup at a kernel's entry. It traps if the launch has another size than `S`, or ends an
 /// axis with a smaller workgroup.
 #[inline(always)]
 pub fn enter_kernel<S: Shape, const BYTES: usize>(lds: &LdsAllocator<BYTES>) -> Workgroup<S> {
     let [xy, z_and_rest, rest] = launch::packed_sizes();
-    let axes: [u32; 3] = S::AXES.unwrap_or([xy & 0xFFFF, xy >> 16, z_and_rest & 0xFFFF]);
+    let axes: [u32; 3] = S::AXES.unwrap_or([xy & AXIS, xy >> 16 & AXIS, z_and_rest & AXIS]);
     let wrong_xy: u32 = if S::AXES.is_some() {
         xy ^ (axes[0] | axes[1] << 16)
     } else {
@@ -72,7 +75,7 @@ pub fn with_workgroup<R>(collective: impl FnOnce(&mut Workgroup<Dynamic>) -> R) 
         launch::whole_workgroups(),
         launch::packed_sizes(),
     );
-    let field = |index: usize| -> u32 { sizes[index / 2] >> (index % 2 * 16) & 0xFFFF };
+    let field = |index: usize| -> u32 { sizes[index / 2] >> (index % 2 * 16) & AXIS };
     let axis = |axis: usize| -> u32 {
         if id[axis] < whole[axis] {
             field(axis)
