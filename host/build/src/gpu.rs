@@ -140,19 +140,26 @@ fn refusal(name: &str) -> String {
             _ => format!("{gpu} has no wave64: write `{gpu}`"),
         };
     }
+    if ["gfx940", "gfx941"].contains(&name) {
+        return format!("LLVM no longer has {name}, an early MI300: write `gfx942`");
+    }
+    if name.len() == 6 && (name.starts_with("gfx6") || name.starts_with("gfx7")) {
+        return format!("{name} has no DPP instructions: wavekit needs gfx801 or later");
+    }
     if ["gfx926", "gfx928", "gfx936", "gfx938"].contains(&name) {
         return format!(
             "{name} is a Hygon DCU, for which Rust's LLVM has no target. The nearest is gfx906, \
              but its code is not known to run there"
         );
     }
-    // The longer common start breaks a tie: the first digits are the generation.
+    // Ties go to the same characters in another order, and then to the same generation.
     let lower = name.to_lowercase();
     let distance = |gpu: &Gpu| {
         let known = gpu.to_string();
         let common = known.bytes().zip(lower.bytes()).take_while(|(a, b)| a == b);
         let edits = strsim::damerau_levenshtein(&known, &lower);
-        (edits, std::cmp::Reverse(common.count()))
+        let foreign = known.chars().filter(|&c| !lower.contains(c)).count();
+        (edits, foreign, std::cmp::Reverse(common.count()))
     };
     let nearest = Gpu::all().min_by_key(distance).expect("there are chips");
     format!("unknown GPU `{name}`: the nearest supported name is `{nearest}`")
@@ -174,7 +181,8 @@ mod tests {
         for (name, fix) in [
             ("", "no GPU given"),
             ("gfx924", "`gfx942`"),
-            ("gfx940", "`gfx942`"),
+            ("gfx941", "`gfx942`"),
+            ("gfx701", "gfx801 or later"),
             ("GFX90A", "`gfx90a`"),
             ("1201", "`gfx1201`"),
             ("gfx1100w64", "`gfx1100-w64`"),

@@ -1,5 +1,6 @@
 //! What wavekit-build makes, and what it refuses.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -8,6 +9,11 @@ use tests_host::{
     succeeds,
 };
 use wavekit_build::ErrorKind;
+
+// Depending on wavekit would have every test of this package rebuilt whenever the library changes.
+#[allow(dead_code)]
+#[path = "../../../src/target/chips.rs"]
+mod chips;
 
 /// The source of a crate with these kernels.
 fn source(kernels: &str) -> String {
@@ -28,6 +34,16 @@ fn every_chip_is_one_that_llvm_knows_and_none_is_missing() {
         chips.dedup();
     }
     assert_eq!(ours, known);
+}
+
+#[test]
+fn the_builder_and_the_library_have_the_same_targets() {
+    let library = chips::CHIPS.iter().flat_map(|chip| {
+        let sizes = chip.wave_sizes().iter();
+        sizes.map(|&size| (chip.name(), size, chip.lds_bytes()))
+    });
+    let builder = Gpu::all().map(|gpu| (gpu.chip(), gpu.wave_size(), gpu.lds_bytes() as usize));
+    assert_eq!(BTreeSet::from_iter(builder), BTreeSet::from_iter(library));
 }
 
 #[test]
@@ -69,40 +85,6 @@ fn core_takes_on_the_kernel_s_chip() {
         device.launch(&launch.slice(text).slice(out)).unwrap();
         assert_eq!(device.download(out), [402139, 0], "{gpu}");
     }
-}
-
-#[test]
-fn a_flag_around_a_barrier_leaves_one_barrier() {
-    let kernel = source(
-        "#[workgroup(256)] fn threaded(wg, x: Global<u32>) {
-            let t = wg.thread() as usize;
-            let mut flag = false;
-            if t > 5 { x.store(t, 1); flag = true; }
-            sync::barrier();
-            if flag { x.store(t + 256, 2); }
-        }",
-    );
-    let object = build_source(&kernel, gpu("gfx942")).unwrap();
-    let listing = object.kernel("threaded").unwrap().disassembly().unwrap();
-    assert_eq!(listing.matches("s_barrier").count(), 1);
-
-    // With JumpThreading on, each arm of the first `if` gets its own.
-    let copy = source_crate(&(kernel + "// with the pass"), root());
-    let mut cargo = builder(&copy).cargo("rustc", gpu("gfx942")).unwrap();
-    let mir = copy.join("kernel.mir");
-    cargo.args([
-        "--crate-type=rlib",
-        "--",
-        "-Zmir-enable-passes=+JumpThreading",
-    ]);
-    succeeds(cargo.arg(format!("--emit=mir={}", mir.display())));
-    assert_eq!(
-        fs::read_to_string(mir)
-            .unwrap()
-            .matches("barrier()")
-            .count(),
-        2
-    );
 }
 
 #[test]

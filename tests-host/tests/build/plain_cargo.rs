@@ -1,12 +1,12 @@
 //! `cargo build` with the configuration in docs/building.md, and with each mistake in it.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tests_host::{
-    CodeObject, Device, Launch, assert_has, builder, fails, gpu, root, source_crate, succeeds,
-    toolchain,
+    CodeObject, Device, Launch, assert_has, build_source, builder, fails, gpu, root, source_crate,
+    succeeds, toolchain,
 };
 use wavekit_sim::ErrorKind;
 
@@ -88,19 +88,50 @@ fn no_chip_is_refused() {
     );
 }
 
-/// The errors of a check of wavekit with the builder's flags, in which `from` is `to`. This spares
-/// each case the compilation of its own `core`.
-fn refusal(from: &str, to: &str, opt_level: &str) -> String {
-    let mut cargo = builder(root()).cargo("check", gpu("gfx942")).unwrap();
-    let flags = cargo
-        .get_envs()
-        .find(|(name, _)| *name == "CARGO_ENCODED_RUSTFLAGS");
+/// The builder's cargo, in whose flags `from` is `to`. This spares a case its own `core`.
+fn with_flags(directory: &Path, subcommand: &str, from: &str, to: &str) -> Command {
+    const FLAGS: &str = "CARGO_ENCODED_RUSTFLAGS";
+    let mut cargo = builder(directory).cargo(subcommand, gpu("gfx942")).unwrap();
+    let flags = cargo.get_envs().find(|(name, _)| *name == FLAGS);
     let flags = flags.unwrap().1.unwrap().to_str().unwrap().to_owned();
     assert_has(&flags, from);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.replace(from, to));
-    fails(cargo.arg(format!(
-        "--config=profile.release.package.wavekit.opt-level={opt_level}"
-    )))
+    cargo.env(FLAGS, flags.replace(from, to));
+    cargo
+}
+
+fn refusal(from: &str, to: &str, opt_level: &str) -> String {
+    let level = format!("--config=profile.release.package.wavekit.opt-level={opt_level}");
+    fails(with_flags(root(), "check", from, to).arg(level))
+}
+
+#[test]
+fn a_flag_around_a_barrier_leaves_one_barrier() {
+    let kernel = "use wavekit::prelude::*;
+        kernel! { #[workgroup(256)] fn threaded(wg, x: Global<u32>) {
+            let t = wg.thread() as usize;
+            let mut flag = false;
+            if t > 5 { x.store(t, 1); flag = true; }
+            sync::barrier();
+            if flag { x.store(t + 256, 2); }
+        } }";
+    let object = build_source(kernel, gpu("gfx942")).unwrap();
+    let listing = object.kernel("threaded").unwrap().disassembly().unwrap();
+    assert_eq!(listing.matches("s_barrier").count(), 1);
+
+    // With the pass, each arm of the first `if` gets its own. wavekit would refuse to build so,
+    // and here only the kernel's crate has it.
+    let copy = source_crate(&format!("{kernel} // with the pass"), root());
+    let mir = copy.join("kernel.mir");
+    let mut cargo = builder(&copy).cargo("rustc", gpu("gfx942")).unwrap();
+    let wrapper = "#!/bin/sh\nfor a; do shift; [ \"$a\" = -Zmir-enable-passes=-JumpThreading ] \
+                   || set -- \"$@\" \"$a\"; done\nexec \"$@\"";
+    let install = ["-c", "echo \"$0\" > wrapper && chmod +x wrapper", wrapper];
+    succeeds(Command::new("sh").args(install).current_dir(&copy));
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", copy.join("wrapper"));
+    cargo.args(["--crate-type=rlib", "--"]);
+    succeeds(cargo.arg(format!("--emit=mir={}", mir.display())));
+    let mir = fs::read_to_string(mir).unwrap();
+    assert_eq!(mir.matches("barrier()").count(), 2);
 }
 
 #[test]

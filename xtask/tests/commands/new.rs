@@ -41,7 +41,9 @@ fn edit(file: &Path, from: &str, to: &str) {
 #[test]
 fn the_starter_builds_from_a_git_url_and_follows_edits() {
     let directory = tempdir().unwrap();
-    let [repository, project] = ["my wavekit.git", "my project"].map(|n| directory.path().join(n));
+    let project = directory.path().join("my project");
+    // Cargo keeps a clone for each URL, so every run has the same one.
+    let repository = Path::new(env!("CARGO_TARGET_TMPDIR")).join("my wavekit.git");
     // The repository has the files as they are now, committed or not.
     let git = |arguments: &str| {
         let mut git = Command::new("git");
@@ -56,7 +58,7 @@ fn the_starter_builds_from_a_git_url_and_follows_edits() {
             .arg(&repository),
     );
     git("add --all");
-    git("commit --quiet --no-verify --message=Snapshot");
+    git("commit --quiet --allow-empty --no-verify --message=Snapshot");
 
     let url = format!("file://{}", repository.display());
     succeeds(xtask("new").arg(&project).arg("--git").arg(url));
