@@ -100,7 +100,7 @@ macro_rules! __entry {
     ([$($attributes:tt)*] $vis:vis $name:ident ($($parameters:tt)*) $body:block) => {
         $($attributes)*
         #[unsafe(no_mangle)]
-        #[allow(clippy::too_many_arguments)]
+        #[allow(improper_gpu_kernel_arg, clippy::too_many_arguments)]
         $vis extern "gpu-kernel" fn $name($($parameters)*) $body
     };
 }

@@ -17,7 +17,7 @@ use crate::toolchain::Toolchain;
 const MOST_THREADS: u64 = 1024;
 const FIRST_ROUND: &str = "internalize,globaldce,forceattrs,function(sroa,early-cse,simplifycfg),\
     cgscc(inline<only-mandatory>,function(sroa,early-cse,instsimplify,simplifycfg)),\
-    lto-pre-link<O3>";
+    thinlto-pre-link<O3>,function(lower-constant-intrinsics,instsimplify,simplifycfg)";
 const SECOND_ROUND: &str = "forceattrs,default<O3>";
 
 pub(crate) struct Backend<'a> {
