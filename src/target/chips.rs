@@ -1,0 +1,212 @@
+//! What each chip can do. A new chip is a new row of [`CHIPS`].
+//!
+//! The build script reads this file too, so it names nothing else in the crate.
+
+/// An instruction-set generation, which fixes mnemonics and the encoding of waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Generation {
+    Gfx8,
+    Gfx9,
+    Gfx10,
+    Gfx11,
+    Gfx12,
+    Gfx12_5,
+}
+
+/// One AMD GPU, or one generic target, and what it can do.
+#[derive(Clone, Copy, Debug)]
+pub struct Chip {
+    pub(crate) name: &'static str,
+    pub(crate) generation: Generation,
+    pub(crate) lds_bytes: usize,
+    /// The wave sizes that wavekit supports. The first is the compiler's default.
+    pub(crate) wave_sizes: &'static [u32],
+    /// DPP crosses rows: `row_bcast`, `wave_shl` and `wave_shr`.
+    pub(crate) dpp_across_rows: bool,
+    /// DPP reads one lane of the row: `row_share` or `row_newbcast`.
+    pub(crate) dpp_row_share: bool,
+    /// `v_permlanex16`, DPP `row_xmask` and DPP8.
+    pub(crate) permlane16: bool,
+    /// `v_permlane64`.
+    pub(crate) permlane64: bool,
+    /// `v_permlane16_swap` and `v_permlane32_swap`.
+    pub(crate) permlane_swaps: bool,
+    /// `ds_swizzle` has its rotating mode.
+    pub(crate) swizzle_rotates: bool,
+    /// `ds_bpermute` reaches both halves of a wave of 64.
+    pub(crate) wide_bpermute: bool,
+    /// Float min and max skip a signalling NaN as they skip a quiet one.
+    pub(crate) min_max_skip_snan: bool,
+    /// Software must keep vector instructions away from a matrix instruction's registers.
+    pub(crate) matrix_hazards: bool,
+    /// A vector instruction may not read a carry within two wait states of its being written.
+    pub(crate) slow_carry: bool,
+}
+
+const KIB: usize = 1024;
+
+const GCN3: Chip = Chip {
+    name: "",
+    generation: Generation::Gfx8,
+    lds_bytes: 64 * KIB,
+    wave_sizes: &[64],
+    dpp_across_rows: true,
+    dpp_row_share: false,
+    permlane16: false,
+    permlane64: false,
+    permlane_swaps: false,
+    swizzle_rotates: false,
+    wide_bpermute: true,
+    min_max_skip_snan: false,
+    matrix_hazards: false,
+    slow_carry: false,
+};
+const GCN5: Chip = Chip {
+    generation: Generation::Gfx9,
+    swizzle_rotates: true,
+    ..GCN3
+};
+const CDNA1: Chip = Chip {
+    matrix_hazards: true,
+    ..GCN5
+};
+const CDNA2: Chip = Chip {
+    dpp_row_share: true,
+    ..CDNA1
+};
+const CDNA3: Chip = Chip {
+    slow_carry: true,
+    ..CDNA2
+};
+const CDNA4: Chip = Chip {
+    lds_bytes: 160 * KIB,
+    permlane_swaps: true,
+    ..CDNA3
+};
+/// In wave64 nothing but single-lane reads crosses the halves, so that size is left out.
+const RDNA1: Chip = Chip {
+    generation: Generation::Gfx10,
+    wave_sizes: &[32],
+    dpp_across_rows: false,
+    dpp_row_share: true,
+    permlane16: true,
+    wide_bpermute: false,
+    ..GCN5
+};
+const RDNA2: Chip = Chip { ..RDNA1 };
+const RDNA3: Chip = Chip {
+    generation: Generation::Gfx11,
+    wave_sizes: &[32, 64],
+    permlane64: true,
+    ..RDNA2
+};
+const RDNA4: Chip = Chip {
+    generation: Generation::Gfx12,
+    wide_bpermute: true,
+    min_max_skip_snan: true,
+    ..RDNA3
+};
+const GFX12_5: Chip = Chip {
+    generation: Generation::Gfx12_5,
+    lds_bytes: 320 * KIB,
+    wave_sizes: &[32],
+    matrix_hazards: true,
+    ..RDNA4
+};
+
+const fn row(name: &'static str, family: Chip) -> Chip {
+    Chip { name, ..family }
+}
+
+/// Every `-Ctarget-cpu` that wavekit supports.
+pub const CHIPS: &[Chip] = &[
+    row("gfx801", GCN3),
+    row("gfx802", GCN3),
+    row("gfx803", GCN3),
+    row("gfx805", GCN3),
+    row("gfx810", GCN3),
+    row("carrizo", GCN3),
+    row("fiji", GCN3),
+    row("iceland", GCN3),
+    row("polaris10", GCN3),
+    row("polaris11", GCN3),
+    row("stoney", GCN3),
+    row("tonga", GCN3),
+    row("tongapro", GCN3),
+    row("gfx900", GCN5),
+    row("gfx902", GCN5),
+    row("gfx904", GCN5),
+    row("gfx906", GCN5),
+    row("gfx909", GCN5),
+    row("gfx90c", GCN5),
+    row("gfx9-generic", GCN5),
+    row("gfx908", CDNA1),
+    row("gfx90a", CDNA2),
+    row("gfx942", CDNA3),
+    row("gfx9-4-generic", CDNA3),
+    row("gfx950", CDNA4),
+    row("gfx1010", RDNA1),
+    row("gfx1011", RDNA1),
+    row("gfx1012", RDNA1),
+    row("gfx1013", RDNA1),
+    row("gfx10-1-generic", RDNA1),
+    row("gfx1030", RDNA2),
+    row("gfx1031", RDNA2),
+    row("gfx1032", RDNA2),
+    row("gfx1033", RDNA2),
+    row("gfx1034", RDNA2),
+    row("gfx1035", RDNA2),
+    row("gfx1036", RDNA2),
+    row("gfx10-3-generic", RDNA2),
+    row("gfx1100", RDNA3),
+    row("gfx1101", RDNA3),
+    row("gfx1102", RDNA3),
+    row("gfx1103", RDNA3),
+    row("gfx1150", RDNA3),
+    row("gfx1151", RDNA3),
+    row("gfx1152", RDNA3),
+    row("gfx1153", RDNA3),
+    row("gfx11-generic", RDNA3),
+    row("gfx1200", RDNA4),
+    row("gfx1201", RDNA4),
+    row("gfx12-generic", RDNA4),
+    row("gfx1250", GFX12_5),
+    row("gfx1251", GFX12_5),
+];
+
+impl Chip {
+    /// The chip that LLVM calls `name`, such as `"gfx942"`.
+    pub const fn find(name: &str) -> Option<&'static Chip> {
+        let mut index: usize = 0;
+        while index < CHIPS.len() {
+            if same_bytes(CHIPS[index].name.as_bytes(), name.as_bytes()) {
+                return Some(&CHIPS[index]);
+            }
+            index += 1;
+        }
+        None
+    }
+
+    /// LLVM's name for the chip.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The most LDS that one workgroup can have, in bytes.
+    pub const fn lds_bytes(&self) -> usize {
+        self.lds_bytes
+    }
+
+    /// The wave sizes that wavekit supports on the chip. The first is the default.
+    pub const fn wave_sizes(&self) -> &'static [u32] {
+        self.wave_sizes
+    }
+}
+
+const fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    match (a, b) {
+        ([], []) => true,
+        ([x, a @ ..], [y, b @ ..]) => *x == *y && same_bytes(a, b),
+        _ => false,
+    }
+}
