@@ -43,6 +43,8 @@ impl Args {
         let left_out = tempfile::NamedTempFile::new()?;
         let mut test = cargo();
         test.args(["test", "--workspace", "--no-fail-fast"]);
+        // No doc test launches on the GPU.
+        test.args(self.hardware.then_some("--tests"));
         test.args(&self.filter).arg("--").args(&self.arguments);
         test.env(LEFT_OUT_FILE, left_out.path());
         if !self.gpu.is_empty() {

@@ -42,6 +42,8 @@ fn the_builder_and_the_library_have_the_same_targets() {
         let sizes = chip.wave_sizes().iter();
         sizes.map(|&size| (chip.name(), size, chip.lds_bytes()))
     });
+    // The library also knows LLVM's old aliases, such as `fiji`.
+    let library = library.filter(|(name, ..)| name.starts_with("gfx"));
     let builder = Gpu::all().map(|gpu| (gpu.chip(), gpu.wave_size(), gpu.lds_bytes() as usize));
     assert_eq!(BTreeSet::from_iter(builder), BTreeSet::from_iter(library));
 }

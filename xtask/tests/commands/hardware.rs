@@ -108,6 +108,20 @@ fn the_verdict_is_on_the_device_s_results() {
 }
 
 #[test]
+fn the_tests_launch_on_the_device_and_end_with_a_report() {
+    let mut test = on_double("test --hardware rows::softmax_takes_masks");
+    let report = succeeds(&mut test);
+    assert_has(&report, "test: 1 passed, 0 failed, 1 launches on the GPU");
+    let output = test.env("HIP_DOUBLE_FAULT", "corrupt").output().unwrap();
+    assert!(!output.status.success());
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert_has(
+        &report,
+        "FAILED: rows::softmax_takes_masks_and_passes_nans_on\n--- end",
+    );
+}
+
+#[test]
 fn a_device_that_does_not_fit_is_refused() {
     for (present, arguments, message) in [
         ("none", "run --hardware", "no AMD GPU"),
