@@ -187,7 +187,7 @@ fn a_wait_that_is_one_too_loose_is_reported() {
     );
 }
 
-/// Takes one wait state from an `s_nop`, and all from a wait for the vector ALU.
+/// Takes one wait state from an `s_nop`, and all from a wait for an ALU.
 fn hasten(line: &str) -> String {
     match line
         .trim()
@@ -195,7 +195,7 @@ fn hasten(line: &str) -> String {
         .map(|count| count.parse::<u8>().unwrap())
     {
         Some(count @ 1..) => format!("s_nop {}", count - 1),
-        None if !line.contains("va_vdst(0)") => line.into(),
+        None if !line.contains("depctr_") => line.into(),
         _ => String::new(),
     }
 }
@@ -224,6 +224,7 @@ fn one_wait_state_fewer_than_the_compiler_leaves_is_reported() {
             "gfx942" => cdna3,
             "gfx950" => &format!("{cdna3} swap"),
             "gfx1100" => "transcendental",
+            "gfx1201" => "lane_select scalar_rewritten",
             _ => "",
         };
         assert_eq!(reported.collect::<Vec<_>>().join(" "), expected);

@@ -58,6 +58,16 @@ fn transposing_reads(object: &CodeObject) {
     }
 }
 
+/// Every eight lanes transpose their 8 x 8 elements.
+fn transposing_load(object: &CodeObject) {
+    let input: Vec<u32> = (0..256).step_by(2).map(|i| (i + 1) << 16 | i).collect();
+    let output = run_on(launch(object, "transposing_load"), &input).unwrap();
+    let expected: Vec<u16> = (0..256)
+        .map(|i| i / 64 * 64 + i % 8 * 8 + i / 8 % 8)
+        .collect();
+    assert_eq!(bytemuck::cast_slice::<_, u16>(&output), expected);
+}
+
 #[test]
 fn matrix_instructions_follow_the_documented_layouts() {
     each_simulated(|gpu| {
@@ -72,6 +82,8 @@ fn matrix_instructions_follow_the_documented_layouts() {
         product(&object, "product_bf16", |x| bf16::from_f32(x).to_bits());
         if gpu.chip() == "gfx950" {
             transposing_reads(&object);
+        } else if gpu.chip() == "gfx1201" && gpu.wave_size() == 32 {
+            transposing_load(&object);
         }
     });
 }

@@ -161,6 +161,12 @@ fn memory_instructions_and_calls_give_what_the_source_says() {
             if !gpu.chip().starts_with("gfx11") && !gpu.chip().starts_with("gfx12") {
                 copies(object);
             }
+            if gpu.chip() == "gfx950" {
+                let output = run_on(launch(object, "wide_copies"), &counting(512)).unwrap();
+                assert!(
+                    (0..256).all(|i| output[i as usize] == if i % 4 == 3 { i } else { 256 + i })
+                );
+            }
         },
     );
 }

@@ -4,4 +4,5 @@ pub(crate) mod banks;
 pub(crate) mod barrier;
 pub(crate) mod hazards;
 pub(crate) mod races;
+pub(crate) mod scalar_hazards;
 pub(crate) mod waits;

@@ -16,7 +16,7 @@ use crate::check::barrier::Barrier;
 use crate::check::hazards::Hazard;
 use crate::check::races::Races;
 use crate::check::waits::Counter;
-use crate::decode::Class;
+use crate::decode::{Class, Op};
 use crate::error::{Result, bail};
 use crate::ops::Lanes;
 use garbage::Garbage;
@@ -80,13 +80,27 @@ impl Machine<'_> {
                 job.site(load)
             );
         }
-        if job.launch.checks(Check::Hazard)
-            && let Some(Hazard {
-                register,
-                producer_line,
-                needed,
-                found,
-            }) = self.wave.history.step(op, line)
+        if job.launch.checks(Check::Hazard) {
+            self.check_hazards(op, line)?;
+        }
+        let counts = &mut self.wave.counts;
+        *if op.class.contains(Class::PADDING) {
+            &mut counts.padding
+        } else {
+            &mut counts.instructions
+        } += 1;
+        (op.run)(self)
+    }
+
+    #[inline]
+    fn check_hazards(&mut self, op: &Op, line: usize) -> Result<()> {
+        let job = self.job;
+        if let Some(Hazard {
+            register,
+            producer_line,
+            needed,
+            found,
+        }) = self.wave.history.step(op, line)
         {
             let (name, site) = (reg::name(register), job.site(producer_line));
             let unit = if job.isa.is_gfx9() {
@@ -99,12 +113,20 @@ impl Machine<'_> {
                 "{needed} {unit} must separate this from the write of {name} at {site}, but {found} do"
             );
         }
-        let counts = &mut self.wave.counts;
-        *if op.class.contains(Class::PADDING) {
-            &mut counts.padding
-        } else {
-            &mut counts.instructions
-        } += 1;
-        (op.run)(self)
+
+        if job.isa.is_gfx12()
+            && let Some(read) = self.wave.scalar_hazards.step(op, line)
+        {
+            let (name, site, counter) = (
+                reg::name(read.register),
+                job.site(read.producer_line),
+                read.counter,
+            );
+            bail!(
+                Hazard,
+                "`s_wait_alu depctr_{counter}(0)` must separate this from the write of {name} at {site}"
+            );
+        }
+        Ok(())
     }
 }

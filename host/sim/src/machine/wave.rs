@@ -4,6 +4,7 @@ use super::Address;
 use super::garbage::Garbage;
 use crate::Counts;
 use crate::check::hazards::History;
+use crate::check::scalar_hazards::ScalarHazards;
 use crate::check::waits::InFlight;
 use crate::isa::Isa;
 
@@ -83,6 +84,7 @@ pub(crate) struct Wave {
     pub barriers_passed: u32,
     pub in_flight: InFlight,
     pub history: History,
+    pub scalar_hazards: ScalarHazards,
     pub counts: Counts,
     last_load: Option<(usize, Address, u32)>,
 }
@@ -109,6 +111,7 @@ impl Wave {
             barriers_passed: 0,
             in_flight: InFlight::new(reg::VECTORS + vgprs),
             history: History::new(isa, reg::VECTORS + vgprs),
+            scalar_hazards: ScalarHazards::new(),
             counts: Counts::default(),
             last_load: None,
         }

@@ -40,8 +40,9 @@ pub(super) fn decode(d: &mut Decoder<'_>, name: &str) -> Option<Result<Run>> {
                 d,
                 run_on_wave(move |w| {
                     if drains_valu {
-                        w.history.drain()
+                        w.history.drain();
                     }
+                    w.scalar_hazards.wait(immediate);
                 }),
             )
         }

@@ -16,6 +16,9 @@ TIGHT(select, v > 9 ? 3 : v)
 TIGHT(div_fmas, AS_BITS(__builtin_amdgcn_div_fmasf(AS_FLOAT(v), 1, 2, v > 9)))
 TIGHT(scalar_for_memory, __builtin_amdgcn_raw_buffer_load_b32(
     __builtin_amdgcn_make_buffer_rsrc((void *)x, 0, 64, RAW_BUFFER), 0, __builtin_amdgcn_readfirstlane(v), 0))
+#ifdef __GFX12__
+TIGHT(scalar_rewritten, ({ for (u32 i = 0; i <= GROUP + 1; i++) v = v * v ^ i; v; }))
+#endif
 #if defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__)
 VECTOR(f16, 4);
 #define HALVES (((GLOBAL f16x4 *)x)[THREAD])

@@ -56,3 +56,7 @@ KERNEL transposing_reads(GLOBAL u32x2 *x) {
     x[64 + THREAD] = (u32x2)__builtin_amdgcn_ds_read_tr8_b64_v2i32((LOCAL Pair *)lds + THREAD);
 }
 #endif
+
+#if defined(__GFX12__) && LANES == 32
+KERNEL transposing_load(GLOBAL Words *x) { x[THREAD] = __builtin_amdgcn_global_load_tr_b128_v8i16(x + THREAD); }
+#endif

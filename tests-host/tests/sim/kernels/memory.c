@@ -113,3 +113,14 @@ KERNEL copies(GLOBAL u32 *x) {
     x[32 + THREAD] = lds[64 + THREAD];
 }
 #endif
+
+#ifdef __gfx950__
+// Sixteen bytes a lane, then twelve over them, which leave every fourth word alone.
+KERNEL wide_copies(GLOBAL u32x4 *x) {
+    SHARED u32x4 lds[64];
+    __builtin_amdgcn_global_load_lds(x + THREAD, lds, 16, 0, 0);
+    __builtin_amdgcn_global_load_lds(x + 64 + THREAD, lds, 12, 0, 0);
+    BARRIER();
+    x[THREAD] = lds[THREAD];
+}
+#endif
