@@ -28,8 +28,8 @@ pub fn set<T: Pod>(value: &mut T, index: usize, word: u32) {
     if index < whole.len() {
         whole[index] = word.to_le_bytes();
     } else {
-        for (to, byte) in rest.iter_mut().zip(word.to_le_bytes()) {
-            *to = byte;
+        for at in 0..size_of::<T>() % 4 {
+            rest[at] = word.to_le_bytes()[at];
         }
     }
 }

@@ -8,8 +8,8 @@ use crate::op::{Op, Scan};
 pub fn fold_items<T: Number, O: Op, const N: usize>(items: [T; N]) -> T::Accumulator {
     const { assert!(N > 0, "a collective needs at least one item a thread") };
     let mut result: T::Accumulator = items[0].to_accumulator();
-    for item in &items[1..] {
-        result = result.combine::<O>(item.to_accumulator());
+    for index in 1..N {
+        result = result.combine::<O>(items[index].to_accumulator());
     }
     result
 }
@@ -30,12 +30,12 @@ pub fn scan_items<T: Number, O: Op, const N: usize>(
         total,
     };
     let mut running: T::Accumulator = threads.exclusive;
-    for (index, item) in items.iter().enumerate() {
+    for index in 0..N {
         result.exclusive[index] = T::from_accumulator(running);
         running = if N == 1 {
             threads.inclusive
         } else {
-            running.combine::<O>(item.to_accumulator())
+            running.combine::<O>(items[index].to_accumulator())
         };
         result.inclusive[index] = T::from_accumulator(running);
     }
@@ -61,8 +61,8 @@ pub fn scan_items_by<T: Copy, F: Fn(T, T) -> T, const N: usize>(
     }
     let threads: Scan<T> = scan(inclusive[N - 1], &op);
     if !first {
-        for item in &mut inclusive[..N - 1] {
-            *item = op(threads.exclusive, *item);
+        for index in 0..N - 1 {
+            inclusive[index] = op(threads.exclusive, inclusive[index]);
         }
     }
     inclusive[N - 1] = threads.inclusive;

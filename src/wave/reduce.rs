@@ -35,32 +35,37 @@ impl Segment {
     #[inline(always)]
     pub fn reduce_each<O: Op, A: Accumulator, const N: usize>(self, mut values: [A; N]) -> [A; N] {
         if const { N < 2 || A::WIDE || !CHIP.dpp_row_share } || self.width < ROW {
-            for value in &mut values {
-                *value = self.reduce::<O, A>(*value);
+            for index in 0..N {
+                values[index] = self.reduce::<O, A>(values[index]);
             }
             return values;
         }
-        let (whole, rest): (&mut [[A; PACK]], &mut [A]) = values.as_chunks_mut();
-        for pack in whole {
-            self.reduce_pack::<O, A>(pack);
+        for pack in 0..N / PACK {
+            self.reduce_pack::<O, A, N>(&mut values, pack * PACK, PACK);
         }
-        self.reduce_pack::<O, A>(rest);
+        match N % PACK {
+            0 => {}
+            1 => values[N - 1] = self.reduce::<O, A>(values[N - 1]),
+            rest => self.reduce_pack::<O, A, N>(&mut values, N - rest, rest),
+        }
         values
     }
 
-    /// Reduces up to [`PACK`] values in place.
+    /// Reduces the `count` values from `first` in place. `count` is a constant from 2 to [`PACK`].
     #[inline(always)]
-    fn reduce_pack<O: Op, A: Accumulator>(self, values: &mut [A]) {
-        match values {
-            [] => {}
-            [value] => *value = self.reduce::<O, A>(*value),
-            _ => {
-                let pack: [A; PACK] = core::array::from_fn(|at| values[at % values.len()]);
-                let results: [A; PACK] = Tree::<O, A>::new(self).reduce_pack(pack, values.len());
-                for (at, value) in values.iter_mut().enumerate() {
-                    *value = results[at];
-                }
-            }
+    fn reduce_pack<O: Op, A: Accumulator, const N: usize>(
+        self,
+        values: &mut [A; N],
+        first: usize,
+        count: usize,
+    ) {
+        let mut pack: [A; PACK] = [values[first]; PACK];
+        for at in 1..count {
+            pack[at] = values[first + at];
+        }
+        pack = Tree::<O, A>::new(self).reduce_pack(pack, count);
+        for at in 0..count {
+            values[first + at] = pack[at];
         }
     }
 }

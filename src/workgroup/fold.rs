@@ -88,19 +88,18 @@ impl<S: Shape> Workgroup<S> {
         let table: Table = self.table(width, S::AXES.is_some() && S::MOST.is_power_of_two());
         let per_round: usize = (Slots::<A>::COUNT / table.stride) as usize;
         for round in 0..N.div_ceil(per_round) {
-            let columns = (0..).zip(round * per_round..N.min((round + 1) * per_round));
-            let slots: Slots<A> = self.round(
-                #[inline(always)]
-                |slots| {
-                    for (column, index) in columns.clone() {
-                        // SAFETY: a round has no more columns than fit.
-                        unsafe { table.store(slots, column, partials[index]) };
-                    }
-                },
-            );
-            for (column, index) in columns {
+            let first: usize = round * per_round;
+            let columns: usize = per_round.min(N - first);
+            let slots: Slots<A> = self.round(inlined!(|slots: Slots<A>| {
+                for column in 0..columns {
+                    // SAFETY: a round has no more columns than fit.
+                    unsafe { table.store(slots, column as u32, partials[first + column]) };
+                }
+            }));
+            for column in 0..columns {
                 // SAFETY: as above.
-                partials[index] = unsafe { table.gather::<O, A>(slots, column, table.segments) };
+                partials[first + column] =
+                    unsafe { table.gather::<O, A>(slots, column as u32, table.segments) };
             }
         }
         table.readers.reduce_each::<O, A, N>(partials)
