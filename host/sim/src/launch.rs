@@ -60,6 +60,7 @@ pub struct Launch<'a> {
     pub(crate) seed: u64,
     pub(crate) step_budget: u64,
     pub(crate) atomic_lds: Vec<Range<u32>>,
+    pub(crate) atomic_global: Vec<Range<u64>>,
     unchecked: u8,
 }
 
@@ -77,6 +78,7 @@ impl<'a> Launch<'a> {
             seed: 0,
             step_budget: 10_000_000,
             atomic_lds: Vec::new(),
+            atomic_global: Vec::new(),
             unchecked: 0,
         }
     }
@@ -137,6 +139,15 @@ impl<'a> Launch<'a> {
     /// show. Such accesses do not race, and a load orders its wave after the store that it saw.
     pub fn atomic_lds(mut self, bytes: Range<u32>) -> Self {
         self.atomic_lds.push(bytes);
+        self
+    }
+
+    /// Declares that every load and store of this buffer is atomic, so that a flag in it orders
+    /// the LDS accesses of a workgroup's waves.
+    pub fn atomic_global<T>(mut self, buffer: Buffer<T>) -> Self {
+        let bytes = (buffer.len() as u64).saturating_mul(size_of::<T>() as u64);
+        self.atomic_global
+            .push(buffer.address()..buffer.address().saturating_add(bytes));
         self
     }
 

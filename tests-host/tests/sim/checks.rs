@@ -3,7 +3,7 @@
 use crate::support::{
     assert_error, compile, counting, edited, launch, on_each_target, run_on, source,
 };
-use tests_host::{CodeObject, Gpu, Launch, each_simulated, gpu};
+use tests_host::{CodeObject, Device, Gpu, Launch, each_simulated, gpu};
 use wavekit_sim::{Check, Error, ErrorKind::*};
 
 /// What a kernel of 128 threads gives, under several schedules.
@@ -51,6 +51,17 @@ fn races(object: &CodeObject) {
     passes(launch(object, "lock_in_lds"), |x| x[1] == 42);
     passes(launch(object, "lock_in_global_memory"), |x| x[1] == 42);
     reports(object, "lock_not_taken", LdsRace, &["LDS byte 4,"]);
+}
+
+fn global_flag(object: &CodeObject) {
+    reports(object, "global_flag", LdsRace, &["LDS byte 0,"]);
+    let mut device = Device::new();
+    let x = device.alloc::<u32>(128);
+    let named = launch(object, "global_flag")
+        .threads(128)
+        .atomic_global(x.range(0..1));
+    device.launch(&named.pointer(x)).unwrap();
+    assert_eq!(device.download(x)[64..], [5; 64]);
 }
 
 fn barriers(gpu: Gpu, object: &CodeObject) {
@@ -108,6 +119,7 @@ fn lds_and_barrier_misuse_is_reported_under_every_schedule() {
         |c| c,
         |gpu, object| {
             races(object);
+            global_flag(object);
             barriers(gpu, object);
             if object.kernel("copy").is_ok() {
                 copies(gpu, object);
@@ -212,7 +224,7 @@ fn one_wait_state_fewer_than_the_compiler_leaves_is_reported() {
             .kernels()
             .iter()
             .map(|kernel| kernel.name())
-            .filter(|&name| name != "after_exec");
+            .filter(|&name| !name.starts_with("after_"));
         let reported = names.filter(|name| {
             run(&object, name).unwrap();
             run(&hasty, name).is_err_and(|error| error.kind() == Hazard)
@@ -229,6 +241,13 @@ fn one_wait_state_fewer_than_the_compiler_leaves_is_reported() {
         };
         assert_eq!(reported.collect::<Vec<_>>().join(" "), expected);
 
+        if gpu.chip() == "gfx1100" && gpu.wave_size() == 64 {
+            assert_error(
+                run(&object, "after_forwarding"),
+                Hazard,
+                &["v_add_nc_u32", "v_not_b32"],
+            );
+        }
         if gpu.chip() != "gfx1030" {
             assert_error(run(&object, "after_exec"), Hazard, &["exec", "v_cmpx"]);
         }

@@ -135,10 +135,11 @@ pub(crate) struct Hazard {
 /// When, and by what, each of a wave's registers was last written.
 pub(crate) struct History {
     counts_everything: bool,
+    forwards_by_halves: bool,
     now: u64,
     writes: Vec<Write>,
     last_transcendental: u64,
-    /// On RDNA, transcendental results up to this time are ready.
+    /// On RDNA, the results up to this time are ready.
     drained: u64,
 }
 
@@ -147,6 +148,8 @@ impl History {
         let writes = vec![Write::default(); registers];
         Self {
             counts_everything: isa.is_gfx9(),
+            forwards_by_halves: isa.lanes == 64
+                && matches!(isa.family, Family::Gfx1100 | Family::Gfx1150),
             now: 0,
             writes,
             last_transcendental: 0,
@@ -170,9 +173,49 @@ impl History {
         self.now += LONG_AGO;
     }
 
+    /// On gfx11 in wave64, an instruction must not read two fresh results that have a scalar write
+    /// of EXEC between them.
+    fn partial_forwarding(&self, op: &Op) -> Option<Hazard> {
+        const DISTANCE: u64 = 5;
+        let exec = self.writes[reg::EXEC];
+        if !op.class.contains(Class::VALU)
+            || !exec.class.contains(Class::SALU)
+            || self.now - exec.time > 8
+        {
+            return None;
+        }
+        let sources = op
+            .uses
+            .iter()
+            .filter(|used| !used.writes && used.registers.start >= reg::VECTORS);
+        let fresh = sources.filter_map(|used| {
+            let register = used
+                .registers
+                .clone()
+                .max_by_key(|&register| self.writes[register].time)?;
+            let write = self.writes[register];
+            let counts = write.class.contains(Class::VALU) && write.halves & used.halves != 0;
+            (counts && write.time > self.drained).then_some((write.time, register))
+        });
+        let (before, _) = fresh.clone().filter(|&(time, _)| time <= exec.time).max()?;
+        let (after, register) = fresh.filter(|&(time, _)| time > exec.time).max()?;
+        let (found, producer_line) = (self.now - after, self.writes[register].line as usize);
+        (after - before <= 3 && found < DISTANCE).then_some(Hazard {
+            register,
+            producer_line,
+            needed: DISTANCE,
+            found,
+        })
+    }
+
     /// Checks an instruction against its predecessors, and then records it.
     #[inline]
     pub fn step(&mut self, op: &Op, line: usize) -> Option<Hazard> {
+        if self.forwards_by_halves
+            && let Some(hazard) = self.partial_forwarding(op)
+        {
+            return Some(hazard);
+        }
         for rule in &op.hazards {
             for (register, write) in rule
                 .registers

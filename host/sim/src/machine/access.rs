@@ -177,8 +177,17 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn reach_global(&mut self, address: u64, touch: Touch) {
+    fn reach_global(&mut self, address: u64, mut touch: Touch) {
         self.reached |= Counter::VECTOR;
+        if self
+            .job
+            .launch
+            .atomic_global
+            .iter()
+            .any(|named| named.contains(&address))
+        {
+            touch = touch.made_atomic();
+        }
         if !matches!(touch, Touch::Read | Touch::Write) {
             self.group.races.global_atomic(self.access(touch), address);
         }

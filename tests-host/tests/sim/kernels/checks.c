@@ -61,6 +61,19 @@ KERNEL flag(GLOBAL u32 *x) {
     }
 }
 
+// The same with the flag in global memory, at word 0.
+KERNEL global_flag(GLOBAL u32 *x) {
+    SHARED volatile u32 message;
+    if (THREAD == 0) {
+        message = 5;
+        ATOMIC_STORE(x, 1);
+    }
+    if (THREAD >= 64) {
+        while (!ATOMIC_LOAD(x)) {}
+        x[THREAD] = message;
+    }
+}
+
 // One thread of every 64 adds to a plain LDS word under a lock.
 #define LOCKED(name, lock, acquire)                                            \
     KERNEL name(GLOBAL u32 *x) {                                               \

@@ -35,3 +35,7 @@ TIGHT(swap, __builtin_amdgcn_permlane16_swap(v * v, v, 0, 0)[0])
 #define AFTER_EXEC "v_cmpx_eq_u32 %0, %0\n v_permlane16_b32 %0, %0, 0, 0"
 #endif
 TIGHT(after_exec, ({ __asm__ volatile(AFTER_EXEC : "+v"(v) : : "vcc"); v; }))
+#ifdef __GFX11__
+#define FORWARDED "v_mov_b32 %1, 1\n s_mov_b32 exec_lo, -1\n v_not_b32 %0, %0\n v_add_nc_u32 %0, %0, %1"
+TIGHT(after_forwarding, ({ u32 one; __asm__ volatile(FORWARDED : "+v"(v), "=&v"(one)); v; }))
+#endif
