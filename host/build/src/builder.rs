@@ -110,6 +110,7 @@ impl Builder {
     }
 
     fn cargo_in(&self, target_dir: &Path, subcommand: &str, gpu: Gpu) -> Result<Command> {
+        let manifest = self.manifest()?;
         let sysroot = Sysroot::get(&self.toolchain)?;
         let mut flags = FLAGS.map(String::from).to_vec();
         flags.push(format!("--sysroot={}", sysroot.path().display()));
@@ -118,7 +119,7 @@ impl Builder {
 
         let mut cargo = self.toolchain.cargo();
         cargo.args([subcommand, "--release", "--target", TARGET]);
-        cargo.arg("--manifest-path").arg(self.manifest()?);
+        cargo.arg("--manifest-path").arg(manifest);
         cargo.args(self.features.iter().flat_map(|f| ["--features", f]));
         // The crate's own .cargo/config.toml applies, for its registries and patches.
         cargo.current_dir(&self.crate_dir);
