@@ -40,6 +40,7 @@ pub struct Chip {
     /// Software must keep vector instructions away from a matrix instruction's registers.
     pub(crate) matrix_hazards: bool,
     /// A vector instruction may not read a carry within two wait states of its being written.
+    #[allow(dead_code, reason = "only the build script reads it")]
     pub(crate) slow_carry: bool,
 }
 
