@@ -24,6 +24,7 @@ use generate::{bundle, flags};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(wavekit_build)");
     println!("cargo::rerun-if-changed=link/generate");
     if let Err(message) = run() {
         // Cargo fails the build and shows the message without the script's other output.

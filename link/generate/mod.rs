@@ -11,6 +11,7 @@ mod fused;
 mod lanes;
 mod lds;
 mod memory;
+mod trap;
 
 use crate::target::Chip;
 
@@ -21,6 +22,7 @@ pub fn module(chip: &Chip, wave_size: u32) -> String {
         include_str!("../guards.ll"),
         include_str!("../launch.ll"),
         include_str!("../numbers.ll"),
+        &trap::functions(chip),
         &lds::functions(chip),
         &memory::functions(),
         &lanes::functions(chip, wave_size),

@@ -69,8 +69,9 @@ pub mod launch;
 pub mod math;
 pub mod memory;
 pub mod sync;
+mod trap;
 
-use crate::target::{CHIP, Generation};
+pub use trap::{require, require_at_entry};
 
 #[cfg(not(target_arch = "amdgpu"))]
 #[cold]
@@ -85,26 +86,4 @@ fn off_device<T>() -> T {
 #[inline(always)]
 pub fn is_constant(value: u32) -> bool {
     device!(core::intrinsics::is_val_statically_known(value))
-}
-
-/// Stops the kernel with an error.
-#[inline(always)]
-pub fn trap() -> ! {
-    // On gfx11, LLVM 22 aborts if a function has a trap that no divergent branch leads to and that
-    // is not its last block (llvm-project pull request 174774). One divergent branch before any one
-    // trap makes LLVM join all exits, which avoids that. Every kernel's entry has this trap.
-    if const { matches!(CHIP.generation, Generation::Gfx11) } && lanes::lane() != 0 {
-        sync::wave_barrier();
-    }
-    #[cfg(target_arch = "amdgpu")]
-    core::intrinsics::abort();
-    #[cfg(not(target_arch = "amdgpu"))]
-    match off_device::<core::convert::Infallible>() {}
-}
-
-#[cfg(all(target_arch = "amdgpu", feature = "panic-handler"))]
-#[panic_handler]
-#[inline(always)]
-fn panic(_: &core::panic::PanicInfo) -> ! {
-    trap()
 }

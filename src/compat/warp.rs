@@ -16,9 +16,7 @@ macro_rules! shuffles {
         /// A width above the wave size means the wave. One that is not a power of two traps.
         #[inline(always)]
         pub fn $name<T: Pod>(value: T, $argument: u32, width: u32) -> T {
-            if !width.is_power_of_two() {
-                arch::trap();
-            }
+            arch::require(width.is_power_of_two());
             Segment { width: width.min(WAVE_SIZE), full: false }.shuffle(Shuffle::$kind, value, $argument)
         }
 

@@ -77,7 +77,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
             Bound::Excluded(&to) => to,
             Bound::Unbounded => self.len,
         };
-        assert!(from <= to && to <= self.len);
+        crate::arch::require(from <= to && to <= self.len);
         // SAFETY: the range is inside the slice.
         unsafe { Self::from_raw_parts(self.start.add(from), to - from) }
     }
@@ -97,7 +97,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
     pub fn cast<U: Pod>(self) -> Slice<U, S> {
         const { assert!(size_of::<U>() > 0, "cannot cast to a type of size zero") };
         let start: *mut U = self.start.cast();
-        assert!(align_of::<U>() <= align_of::<T>() || start.is_aligned());
+        crate::arch::require(align_of::<U>() <= align_of::<T>() || start.is_aligned());
         // SAFETY: the same bytes, aligned, and any bits are both a `T` and a `U`.
         unsafe { Slice::from_raw_parts(start, self.len * size_of::<T>() / size_of::<U>()) }
     }
@@ -141,7 +141,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
     /// The `N` elements that start at `index`. It traps unless all exist.
     #[inline(always)]
     pub fn load_items<const N: usize>(self, index: usize) -> [T; N] {
-        assert!(self.holds(index, N));
+        crate::arch::require(self.holds(index, N));
         // SAFETY: just checked.
         unsafe { self.load_items_unchecked(index) }
     }
@@ -149,7 +149,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
     /// Replaces the `N` elements that start at `index`. It traps unless all exist.
     #[inline(always)]
     pub fn store_items<const N: usize>(self, index: usize, items: [T; N]) {
-        assert!(self.holds(index, N));
+        crate::arch::require(self.holds(index, N));
         // SAFETY: just checked.
         unsafe { self.store_items_unchecked(index, items) }
     }

@@ -55,9 +55,7 @@ pub fn enter_kernel<S: Shape, const BYTES: usize>(lds: &LdsAllocator<BYTES>) -> 
     } else {
         0
     };
-    if wrong_xy | (z_and_rest ^ axes[2]) | rest != 0 {
-        arch::trap();
-    }
+    arch::require_at_entry(wrong_xy | (z_and_rest ^ axes[2]) | rest == 0);
     Workgroup {
         axes,
         scratch: lds.scratch(),

@@ -115,6 +115,8 @@ impl Builder {
         let mut flags = FLAGS.map(String::from).to_vec();
         flags.push(format!("--sysroot={}", sysroot.path().display()));
         flags.push(format!("-Ctarget-cpu={}", gpu.chip()));
+        // Tells wavekit that the backend mends traps on gfx11.
+        flags.push("--cfg=wavekit_build".into());
         flags.extend(gpu.feature().map(|f| format!("-Ctarget-feature={f}")));
 
         let mut cargo = self.toolchain.cargo();

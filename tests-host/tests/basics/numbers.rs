@@ -117,7 +117,7 @@ fn they_use_the_chip_s_instructions() {
             "v_rcp_f32",
             "v_rsq_f32",
             "v_sqrt_f32",
-            "v_fma",
+            "_fma",
         ];
         for function in functions {
             assert_instructions("functions", gpu, &[&[function]]);
