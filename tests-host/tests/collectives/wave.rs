@@ -1,0 +1,164 @@
+//! Every method of `Lanes`.
+
+use tests_host::{Gpu, each_simulated};
+use tests_model::{Closure, Group, Number, Op, Plain, Shuffle, Verb, pick};
+
+use crate::suite::{calls, check_calls, rng_for, some, widths};
+
+/// Tiles of every width, with and without the promise of a full wave.
+fn tiles(gpu: Gpu) -> impl Iterator<Item = (Group, u32)> {
+    widths(gpu).flat_map(|width| [(Group::Tile(width), width), (Group::FullTile(width), width)])
+}
+
+#[test]
+fn constant_shuffles() {
+    each_simulated(|gpu| {
+        let (mut rng, mut all) = (rng_for(gpu, 1), Vec::new());
+        for (group, width) in tiles(gpu) {
+            // The arguments at which the choice of instruction changes, and a sample of the rest.
+            let mut edges = vec![1, 3, 4, 7, 8, 15, 16, 31, 32];
+            edges.retain(|&argument| argument < width && group == Group::Tile(width));
+            for kind in Shuffle::ALL {
+                let rest = (0..=width + 1).chain([64, u32::MAX]);
+                let rest = some(
+                    &mut rng,
+                    2,
+                    rest.filter(|argument| !edges.contains(argument)),
+                );
+                let verb = |&argument| Verb::Shuffle(kind, Plain::U32, Some(argument));
+                all.extend(calls(group, edges.iter().chain(&rest).map(verb)));
+            }
+        }
+        check_calls(gpu, all);
+    });
+}
+
+#[test]
+fn shuffles_and_broadcasts_of_any_type() {
+    each_simulated(|gpu| {
+        let (mut rng, mut all) = (rng_for(gpu, 2), Vec::new());
+        let types = [&Plain::SMALL[..], &Plain::LARGE].concat();
+        let mut next = types.iter().copied().cycle().skip(rng.usize(..types.len()));
+        for (group, width) in tiles(gpu) {
+            let mut plain = || next.next().unwrap();
+            let (kind, constant) = (pick(&mut rng, &Shuffle::ALL), Some(rng.u32(..width)));
+            all.extend(calls(
+                group,
+                Shuffle::ALL.map(|kind| Verb::Shuffle(kind, plain(), None)),
+            ));
+            let others = [
+                Verb::Shuffle(kind, plain(), constant),
+                Verb::Broadcast(plain(), None),
+                Verb::Broadcast(plain(), Some(rng.u32(..2 * width))),
+                Verb::BroadcastFirst(plain()),
+            ];
+            all.extend(calls(group, others));
+        }
+        check_calls(gpu, all);
+    });
+}
+
+#[test]
+fn votes_and_matches() {
+    use Verb::*;
+    each_simulated(|gpu| {
+        let (mut rng, mut all) = (rng_for(gpu, 3), Vec::new());
+        for (group, width) in tiles(gpu) {
+            all.extend(calls(group, [Lane, Ballot, Active, Any, All, Elect, Rank]));
+            let mut types = some(&mut rng, 1, Plain::SMALL);
+            let mut bits = some(&mut rng, 1, [0, 1, 2, 5, 8, 13]);
+            if width == gpu.wave_size() {
+                types.extend([Plain::U32, Plain::U64]);
+                bits.push(32);
+            }
+            all.extend(calls(
+                group,
+                types.iter().flat_map(|&t| [MatchAny(t), MatchAll(t)]),
+            ));
+            all.extend(calls(group, bits.into_iter().map(MatchBits)));
+        }
+        check_calls(gpu, all);
+    });
+}
+
+#[test]
+fn reductions_and_scans() {
+    each_simulated(|gpu| {
+        let (mut rng, mut all) = (rng_for(gpu, 4), Vec::new());
+        for (group, width) in tiles(gpu) {
+            let count = if width == gpu.wave_size() {
+                usize::MAX
+            } else {
+                3
+            };
+            for (op, number) in some(&mut rng, count, Op::with_types()) {
+                all.extend(calls(
+                    group,
+                    [Verb::Reduce(op, number, 1), Verb::Scan(op, number, 1)],
+                ));
+            }
+            let (op, number) = pick(&mut rng, &Op::with_types());
+            let items = rng.usize(2..=4);
+            let verbs = [
+                Verb::Reduce(op, number, items),
+                Verb::Scan(op, number, items),
+            ];
+            all.extend(calls(group, verbs));
+        }
+        check_calls(gpu, all);
+    });
+}
+
+#[test]
+fn several_reductions_at_once() {
+    each_simulated(|gpu| {
+        let (mut rng, mut all) = (rng_for(gpu, 5), Vec::new());
+        let mut narrow = Op::with_types();
+        narrow.retain(|(_, number)| number.bytes() <= 4);
+        for (group, width) in tiles(gpu).filter(|&(_, width)| width >= 8) {
+            let count = if width == gpu.wave_size() { 8 } else { 2 };
+            for values in some(&mut rng, count, (1..=11).chain([17])) {
+                let pairs = [
+                    pick(&mut rng, &narrow),
+                    (Op::Max, Number::F32),
+                    (Op::Sum, Number::F32),
+                ];
+                let pairs = some(&mut rng, 1, [pairs[0]].into_iter().chain(pairs));
+                all.extend(calls(
+                    group,
+                    pairs.iter().map(|&(op, t)| Verb::ReduceEach(op, t, values)),
+                ));
+            }
+        }
+        let wide = [
+            Verb::ReduceEach(Op::Sum, Number::U64, 2),
+            Verb::ReduceEach(Op::Min, Number::F64, 3),
+        ];
+        all.extend(calls(Group::Tile(gpu.wave_size()), wide));
+        check_calls(gpu, all);
+    });
+}
+
+#[test]
+fn closures_see_neighbouring_runs_in_order() {
+    each_simulated(|gpu| {
+        let (mut rng, mut all) = (rng_for(gpu, 6), Vec::new());
+        for (group, width) in tiles(gpu) {
+            let mut closures = [&Closure::SMALL[..], &[Closure::Affine(3)]].concat();
+            if width < gpu.wave_size() {
+                closures = some(&mut rng, 1, closures);
+            }
+            for closure in closures {
+                all.extend(calls(
+                    group,
+                    [Verb::ReduceBy(closure), Verb::ScanBy(closure, 1)],
+                ));
+            }
+            all.extend(calls(
+                group,
+                [Verb::ScanBy(Closure::Runs, rng.usize(2..=3))],
+            ));
+        }
+        check_calls(gpu, all);
+    });
+}
