@@ -17,7 +17,7 @@ mod route;
 mod target {
     mod chips;
     mod select;
-    pub(crate) use chips::{Chip, Generation};
+    pub(crate) use chips::{Chip, Generation, MatrixUnit};
 }
 
 use generate::{bundle, flags};

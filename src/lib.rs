@@ -74,6 +74,8 @@ mod wave;
 
 pub mod memory;
 
+pub mod matrix;
+
 mod workgroup;
 
 pub mod compat;

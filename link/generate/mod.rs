@@ -10,6 +10,7 @@ pub mod flags;
 mod fused;
 mod lanes;
 mod lds;
+mod matrix;
 mod memory;
 mod trap;
 
@@ -27,6 +28,7 @@ pub fn module(chip: &Chip, wave_size: u32) -> String {
         &memory::functions(),
         &lanes::functions(chip, wave_size),
         &fused::functions(chip, wave_size),
+        &matrix::functions(chip, wave_size),
         &fences::functions(),
     ]
     .join("\n")

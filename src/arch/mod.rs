@@ -67,6 +67,7 @@ pub mod fused;
 pub mod lanes;
 pub mod launch;
 pub mod math;
+pub mod matrix;
 pub mod memory;
 pub mod sync;
 mod trap;

@@ -13,6 +13,20 @@ pub(crate) enum Generation {
     Gfx12_5,
 }
 
+/// The instructions that multiply 16 x 16 matrices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MatrixUnit {
+    None,
+    /// MFMA whose bf16 form has a depth of only 8.
+    ShallowMfma,
+    Mfma,
+    /// WMMA in which every 16 lanes hold a whole copy of each operand.
+    RepeatedWmma,
+    Wmma,
+    /// WMMA whose only depth is 32.
+    DeepWmma,
+}
+
 /// One AMD GPU, or one generic target, and what it can do.
 #[derive(Clone, Copy, Debug)]
 pub struct Chip {
@@ -39,6 +53,9 @@ pub struct Chip {
     pub(crate) min_max_skip_snan: bool,
     /// Software must keep vector instructions away from a matrix instruction's registers.
     pub(crate) matrix_hazards: bool,
+    pub(crate) matrix_unit: MatrixUnit,
+    /// `ds_read_b64_tr_b16` and `ds_read_b64_tr_b8`.
+    pub(crate) transposing_reads: bool,
     /// A vector instruction may not read a carry within two wait states of its being written.
     #[allow(dead_code, reason = "only the build script reads it")]
     pub(crate) slow_carry: bool,
@@ -60,6 +77,8 @@ const GCN3: Chip = Chip {
     wide_bpermute: true,
     min_max_skip_snan: false,
     matrix_hazards: false,
+    matrix_unit: MatrixUnit::None,
+    transposing_reads: false,
     slow_carry: false,
 };
 const GCN5: Chip = Chip {
@@ -69,10 +88,12 @@ const GCN5: Chip = Chip {
 };
 const CDNA1: Chip = Chip {
     matrix_hazards: true,
+    matrix_unit: MatrixUnit::ShallowMfma,
     ..GCN5
 };
 const CDNA2: Chip = Chip {
     dpp_row_share: true,
+    matrix_unit: MatrixUnit::Mfma,
     ..CDNA1
 };
 const CDNA3: Chip = Chip {
@@ -82,6 +103,7 @@ const CDNA3: Chip = Chip {
 const CDNA4: Chip = Chip {
     lds_bytes: 160 * KIB,
     permlane_swaps: true,
+    transposing_reads: true,
     ..CDNA3
 };
 /// In wave64 nothing but single-lane reads crosses the halves, so that size is left out.
@@ -99,12 +121,14 @@ const RDNA3: Chip = Chip {
     generation: Generation::Gfx11,
     wave_sizes: &[32, 64],
     permlane64: true,
+    matrix_unit: MatrixUnit::RepeatedWmma,
     ..RDNA2
 };
 const RDNA4: Chip = Chip {
     generation: Generation::Gfx12,
     wide_bpermute: true,
     min_max_skip_snan: true,
+    matrix_unit: MatrixUnit::Wmma,
     ..RDNA3
 };
 const GFX12_5: Chip = Chip {
@@ -112,6 +136,7 @@ const GFX12_5: Chip = Chip {
     lds_bytes: 320 * KIB,
     wave_sizes: &[32],
     matrix_hazards: true,
+    matrix_unit: MatrixUnit::DeepWmma,
     ..RDNA4
 };
 

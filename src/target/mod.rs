@@ -5,8 +5,8 @@
 mod chips;
 mod select;
 
-pub(crate) use chips::Generation;
 pub use chips::{CHIPS, Chip};
+pub(crate) use chips::{Generation, MatrixUnit};
 pub use select::Unsupported;
 
 /// The chip that this build is for.

@@ -1,0 +1,58 @@
+//! Matrices that a wave holds together: 16 x 16 fragments and their product, and the LDS matrix
+//! reads of Hygon's chips.
+//!
+//! A [`Matrix`] is a view of memory. [`Left`] and [`Right`] operands load from one, and an
+//! [`Accumulator`] sums their products. The same source is right on every chip and at both wave
+//! sizes, and needs no knowledge of which lane holds what.
+//!
+//! ```no_run
+//! use wavekit::matrix::{Accumulator, Left, Matrix, Right};
+//! use wavekit::prelude::*;
+//!
+//! kernel! {
+//!     /// `c = a * b` for matrices of any size. Each wave makes one block of `c`.
+//!     #[workgroup(WAVE_SIZE)]
+//!     fn product(wg, a: Global<f16>, b: Global<f16>, c: Global<f32>, depth: usize, cols: usize) {
+//!         let (a, b, c) = (Matrix::new(a, depth), Matrix::new(b, cols), Matrix::new(c, cols));
+//!         let [col, row, _] = wg.id_xyz().map(|id| 16 * id as usize);
+//!         let mut sum = Accumulator::splat(0.0);
+//!         for k in (0..depth).step_by(16) {
+//!             sum = sum.add_product(Left::load(a.at(row, k)), Right::load(b.at(k, col)));
+//!         }
+//!         sum.store(c.at(row, col));
+//!     }
+//! }
+//! ```
+//!
+//! Every lane of the wave must make each call, with the same [`Matrix`]. An operation that moves
+//! values between lanes traps if a lane is idle; the check is two scalar instructions in each basic
+//! block.
+
+mod accumulator;
+mod element;
+mod operand;
+mod read;
+mod rows;
+mod view;
+
+pub use accumulator::Accumulator;
+pub use element::{Factor, Float, Readable};
+pub use operand::{Left, Right};
+pub use read::{ReadSource, read, read_m32x8, read_m32x16, read_m32x16_alt, read_m32x32};
+pub use rows::PerRow;
+pub use view::Matrix;
+
+use crate::wave::Segment;
+
+/// The lanes that hold a fragment. What goes through it has passed `require_full_wave`.
+const WAVE: Segment = Segment::full(crate::target::WAVE_SIZE);
+
+/// As `array::from_fn`, but always inlined, so that the array stays in registers.
+#[inline(always)]
+fn each<T: bytemuck::Pod, const N: usize>(mut item: impl FnMut(u32) -> T) -> [T; N] {
+    let mut items: [T; N] = [T::zeroed(); N];
+    for index in 0..N {
+        items[index] = item(index as u32);
+    }
+    items
+}
