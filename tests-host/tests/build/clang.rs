@@ -1,6 +1,8 @@
 //! The harness compiles each of clang's languages.
 
-use tests_host::{Clang, Language, each, gpu};
+use std::process::Command;
+
+use tests_host::{Clang, Language, assert_has, each, gpu, succeeds};
 
 #[test]
 fn each_language_links_ockl() {
@@ -25,4 +27,23 @@ fn each_language_links_ockl() {
             assert_eq!(object.kernel("k").unwrap().wave_size(), gpu.wave_size());
         }
     });
+}
+
+#[test]
+fn without_clang_a_test_is_left_out_but_not_in_ci() {
+    let empty = tempfile::tempdir().unwrap();
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    test.arg("each_language_links_ockl").env_clear();
+    test.env("WAVEKIT_CACHE", empty.path())
+        .env("PATH", empty.path());
+    let output = succeeds(&mut test);
+    assert_has(&output, "left out: clang::each_language_links_ockl");
+    assert_has(&output, "install micromamba, or set WAVEKIT_CLANG");
+
+    let output = test.env("CI", "1").output().unwrap();
+    assert!(!output.status.success());
+    assert_has(
+        &String::from_utf8_lossy(&output.stdout),
+        "CI may leave nothing out",
+    );
 }

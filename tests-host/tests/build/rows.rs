@@ -175,10 +175,10 @@ fn they_have_two_barriers_and_no_call_flat_access_or_scratch() {
                 count("flat_") == 0 || gpu.chip().starts_with("gfx8"),
                 "{name}"
             );
-            assert_eq!(
-                (kernel.scratch_bytes(), kernel.max_workgroup_size()),
-                (0, 256)
-            );
+            assert_eq!(kernel.scratch_bytes(), 0, "{name}");
+            // On RDNA, LLVM puts what would be scratch in LDS.
+            assert!(kernel.lds_bytes() <= 1024, "{name}: {}", kernel.lds_bytes());
+            assert_eq!(kernel.max_workgroup_size(), 256, "{name}");
         }
     });
 }
