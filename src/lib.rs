@@ -78,6 +78,7 @@ pub mod matrix;
 
 mod workgroup;
 
+mod bitcode;
 pub mod compat;
 mod kernel;
 
@@ -107,6 +108,7 @@ pub mod prelude {
 /// For `kernel!` and the bitcode library. It is no part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::bitcode::{Shuffle, shuffle_constant, shuffle_variable};
     pub use crate::memory::allocator::LdsAllocator;
     pub use crate::workgroup::{enter_kernel, with_workgroup};
 }

@@ -1,6 +1,7 @@
 //! The project's commands. Each is a module with an `Args` that has a `run` method.
 
 mod asm;
+mod build;
 mod hardware;
 mod lint;
 mod new;
@@ -18,6 +19,7 @@ use clap::Parser;
 enum Command {
     Run(run::Args),
     Test(test::Args),
+    Build(build::Args),
     Asm(asm::Args),
     New(new::Args),
     Lint(lint::Args),
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run(args) => args.run(),
         Command::Test(args) => args.run(),
+        Command::Build(args) => args.run(),
         Command::Asm(args) => args.run(),
         Command::New(args) => args.run(),
         Command::Lint(args) => args.run(),

@@ -1,0 +1,149 @@
+//! Builds the bitcode libraries and their header from the crate in `link/abi`.
+//!
+//! The Rust is optimised only as far as does not depend on a caller. It then gets an entry point in
+//! IR for each row of a table, which has clang's types and refuses the wrong target.
+
+mod entries;
+mod guards;
+mod header;
+mod portable;
+// The Rust side of each row is for the build script of link/abi.
+#[allow(dead_code)]
+#[path = "../../../link/abi/table/mod.rs"]
+mod table;
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use wavekit_build::{Builder, ErrorKind, Gpu, Toolchain, internal};
+
+pub use header::header;
+
+/// Inlines and simplifies the Rust. The families of `link/` stay calls until their keys are known.
+const FIRST_ROUND: &str = "internalize,globaldce,forceattrs,function(sroa,early-cse,simplifycfg),\
+    cgscc(inline,function(sroa,early-cse,instsimplify,simplifycfg))";
+
+/// Like the first round, this pipeline leaves `llvm.is.constant` for the caller's compiler to decide.
+const SECOND_ROUND: &str = "forceattrs,thinlto-pre-link<O2>";
+
+/// Inlines at any size, and writes no alias scopes, which would be most of the module.
+const INLINING: [&str; 2] = [
+    "-amdgpu-inline-max-bb=0",
+    "-enable-noalias-to-md-conversion=false",
+];
+
+/// What decides the output, apart from the crate.
+const RECIPE: [&str; 8] = [
+    include_str!("lib.rs"),
+    include_str!("entries.rs"),
+    include_str!("guards.rs"),
+    include_str!("portable.rs"),
+    include_str!("../../../link/abi/table/mod.rs"),
+    entries::CHOOSE,
+    table::WAVEKIT,
+    table::OCKL,
+];
+
+/// The libraries of one target, in the build directory.
+#[derive(Clone, Debug)]
+pub struct Libraries {
+    /// wavekit.bc
+    pub wavekit: PathBuf,
+    /// wavekit-ockl.bc
+    pub ockl: PathBuf,
+}
+
+/// Builds the libraries of the checkout at `root`, unless they are up to date.
+pub fn build(toolchain: &Toolchain, root: &Path, gpu: Gpu) -> Result<Libraries> {
+    let builder = Builder::new(toolchain, root.join("link/abi"));
+    let linked = builder
+        .target_dir(root.join("target/wavekit"))
+        .bitcode(gpu)?;
+    let directory = linked.parent().context("the module is in a directory")?;
+    let libraries = Libraries {
+        wavekit: directory.join("wavekit.bc"),
+        ockl: directory.join("wavekit-ockl.bc"),
+    };
+
+    let stamp = directory.join("recipe");
+    let _lock = internal::lock(&stamp)?;
+    let mut recipe = DefaultHasher::new();
+    (RECIPE, fs::metadata(&linked)?.modified()?).hash(&mut recipe);
+    let recipe = format!("{:x}", recipe.finish());
+    if fs::read_to_string(&stamp).is_ok_and(|old| old == recipe) {
+        return Ok(libraries);
+    }
+
+    let stages = Stages {
+        toolchain,
+        directory,
+        gpu,
+    };
+    let bodies = portable::rewrite(&stages.optimise(&linked)?, gpu);
+    stages.finish(&bodies, table::WAVEKIT, &libraries.wavekit)?;
+    stages.finish(&bodies, table::OCKL, &libraries.ockl)?;
+    fs::write(&stamp, recipe)?;
+    Ok(libraries)
+}
+
+struct Stages<'a> {
+    toolchain: &'a Toolchain,
+    directory: &'a Path,
+    gpu: Gpu,
+}
+
+impl Stages<'_> {
+    /// The textual IR of the rows' bodies and what they need.
+    fn optimise(&self, linked: &Path) -> Result<String> {
+        let symbols = self.run("llvm-nm", |nm| nm.arg("--just-symbol-name").arg(linked))?;
+        let is_library = |name: &&str| name.starts_with("wavekit.") && !name.contains(".body.");
+        let library: Vec<&str> = symbols.lines().filter(is_library).collect();
+        let force = |remove: &'static str, add: &'static str| {
+            library.iter().flat_map(move |name| {
+                [
+                    format!("-force-remove-attribute={name}:{remove}"),
+                    format!("-force-attribute={name}:{add}"),
+                ]
+            })
+        };
+        // rustc ignores `#[inline(never)]` on this target. This is the mangling of the name `shared`.
+        let shared = symbols.lines().filter(|name| name.contains("6shared"));
+        self.run("opt", |opt| {
+            opt.args(shared.map(|name| format!("-force-attribute={name}:noinline")));
+            opt.arg(linked)
+                .args(["-strip-debug", "-o", "simplified.bc"]);
+            opt.arg("-internalize-public-api-list=wavekit.body.*");
+            opt.args(force("alwaysinline", "noinline"));
+            opt.args(INLINING).arg(format!("-passes={FIRST_ROUND}"))
+        })?;
+        self.run("opt", |opt| {
+            opt.args(["simplified.bc", "-S", "-o", "-"]);
+            opt.args(force("noinline", "alwaysinline"));
+            opt.args(INLINING).arg(format!("-passes={SECOND_ROUND}"))
+        })
+    }
+
+    /// Writes the library of one table. Stripping drops Rust's symbols, which hold hashes.
+    fn finish(&self, bodies: &str, table: &str, output: &Path) -> Result<()> {
+        let entries = entries::module(&table::functions(table), self.gpu);
+        let source = output.with_extension("ll");
+        fs::write(
+            &source,
+            [bodies, &guards::chip(self.gpu), &entries].concat(),
+        )?;
+        self.run("opt", |opt| {
+            opt.arg(&source)
+                .args(["-passes=globaldce,strip", "-o", "partial.bc"])
+        })?;
+        Ok(fs::rename(self.directory.join("partial.bc"), output)?)
+    }
+
+    fn run(&self, tool: &str, with: impl FnOnce(&mut Command) -> &mut Command) -> Result<String> {
+        let mut command = Command::new(self.toolchain.llvm_tool(tool));
+        let command = with(command.current_dir(self.directory));
+        Ok(internal::run(command, ErrorKind::Compile)?)
+    }
+}
