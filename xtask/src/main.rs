@@ -2,6 +2,7 @@
 
 mod asm;
 mod build;
+mod bench;
 mod hardware;
 mod lint;
 mod new;
@@ -20,6 +21,7 @@ enum Command {
     Run(run::Args),
     Test(test::Args),
     Build(build::Args),
+    Bench(bench::Args),
     Asm(asm::Args),
     New(new::Args),
     Lint(lint::Args),
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
         Command::Run(args) => args.run(),
         Command::Test(args) => args.run(),
         Command::Build(args) => args.run(),
+        Command::Bench(args) => args.run(),
         Command::Asm(args) => args.run(),
         Command::New(args) => args.run(),
         Command::Lint(args) => args.run(),

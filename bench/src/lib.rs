@@ -1,0 +1,45 @@
+//! The benchmark behind `cargo xtask bench`: wavekit beside ockl, opencl.bc, rocPRIM, HIP and
+//! clang's own functions, in the simulator. docs/performance.md has the method.
+
+mod mca;
+mod measure;
+mod model;
+mod operations;
+mod row;
+mod sides;
+mod text;
+mod timing;
+
+use anyhow::Result;
+use tests_host::Gpu;
+
+pub use operations::CHIPS;
+pub use row::{Cost, Peer, Row, Section, geometric_mean};
+pub use sides::install_peers;
+pub use text::{LEGEND, report};
+
+use operations::{SEVERAL, TABLE};
+use sides::{Purpose, Sides};
+
+/// Builds and runs both sides for `gpu`, and returns all its rows.
+///
+/// # Errors
+/// A tool is missing, a kernel does not build, or any side gives a wrong result.
+pub fn measure(gpu: Gpu) -> Result<Vec<Row>> {
+    let sides = Sides::build(gpu, Purpose::Counted)?;
+    let mut rows = Vec::new();
+    for (section, operations) in [(Section::Table, &TABLE[..]), (Section::Several, &SEVERAL)] {
+        for operation in operations {
+            let cost = |side: sides::Side| measure::cost(operation, side, gpu);
+            let row = measure::compare(
+                &sides,
+                operation.name,
+                operation.kernels[0].0,
+                section,
+                cost,
+            )?;
+            rows.push(row.with(operation.recorded, operation.target));
+        }
+    }
+    Ok(rows)
+}

@@ -1,0 +1,75 @@
+//! Runs one operation on both sides, checks the results and counts.
+
+use anyhow::{Context, Result, ensure};
+use tests_host::{Device, Gpu, Kernel, Launch};
+use wavekit_sim::Counts;
+
+use crate::mca;
+use crate::operations::Operation;
+use crate::row::{Cost, Peer, Row, Section};
+use crate::sides::{Side, Sides};
+
+/// Measures wavekit and then every peer that has `kernel`.
+pub(crate) fn compare(
+    sides: &Sides,
+    op: &str,
+    kernel: &str,
+    section: Section,
+    cost: impl Fn(Side) -> Result<Cost>,
+) -> Result<Row> {
+    let cost =
+        |side: Side| cost(side).with_context(|| format!("{op} by {} on {}", side.name, sides.gpu));
+    let ours = cost(sides.ours(kernel)?)?;
+    let peer = |side: Side| {
+        Ok(Peer {
+            name: side.name.into(),
+            cost: cost(side)?,
+        })
+    };
+    let peers: Vec<Peer> = sides
+        .peers(kernel)
+        .into_iter()
+        .map(peer)
+        .collect::<Result<_>>()?;
+    ensure!(!peers.is_empty(), "no peer has a kernel `{kernel}`");
+    Ok(Row::new(sides.gpu, op, section, ours, peers))
+}
+
+/// What `operation` adds to its baseline on one side.
+pub(crate) fn cost(operation: &Operation, side: Side, gpu: Gpu) -> Result<Cost> {
+    let baseline = side.baseline(operation.baseline)?;
+    let (mut runs, mut kernels) = (Vec::new(), Vec::new());
+    for &(name, model) in operation.kernels {
+        let kernel = side.kernel(name)?;
+        kernels.push(kernel);
+        let sample =
+            |seed| model.sample(seed, operation.threads as usize, gpu.wave_size() as usize);
+        let (empty, _) = run(side, baseline, operation.threads, &sample(0).input)?;
+        for seed in 0..model.samples() {
+            let sample = sample(seed);
+            let (counts, output) = run(side, kernel, operation.threads, &sample.input)?;
+            ensure!(
+                output == sample.expected,
+                "`{}` gave a wrong result for input {seed}",
+                kernel.name()
+            );
+            runs.push((counts, empty));
+        }
+    }
+    let cost = Cost::mean(&runs, &kernels);
+    let fixed_path = operation.kernels[0].1.samples() == 1;
+    let mca_cycles = if fixed_path {
+        mca::extra_cycles(kernels[0], baseline, gpu)?
+    } else {
+        None
+    };
+    Ok(Cost { mca_cycles, ..cost })
+}
+
+fn run(side: Side, kernel: &Kernel, threads: u32, input: &[u8]) -> Result<(Counts, Vec<u8>)> {
+    let mut device = Device::new();
+    let (x, y) = (device.upload(input), device.alloc::<u8>(input.len()));
+    let launch = side.pass(side.pass(Launch::new(kernel).threads(threads), x), y);
+    let counts = device.try_launch(&launch)?.slowest_wave();
+    Ok((counts, device.download(y)))
+}
