@@ -3,7 +3,7 @@
 use super::view::Run;
 use super::{Matrix, Readable, each};
 use crate::arch::matrix::{self, SIDE};
-use crate::arch::{lanes, memory};
+use crate::arch::{self, lanes, memory};
 use crate::memory::{Lds, LdsSpace};
 use crate::route::Shuffle;
 use crate::target::WAVE_SIZE;
@@ -83,7 +83,7 @@ impl<T: Pod> sealed::Source<T> for Lds<T> {
     #[inline(always)]
     fn columns<const HALF: usize>(self, form: Form) -> [[T; HALF]; 2] {
         let own: u32 = matrix::expose_lds(self.as_ptr().cast());
-        assert!(self.len() >= 2 * HALF && own.is_multiple_of(CHUNK as u32));
+        arch::require((self.len() >= 2 * HALF) & own.is_multiple_of(CHUNK as u32));
         let (own, lane): (u32, u32) = (matrix::require_full_wave(own), lanes::lane());
         let find = inlined!(|down: u32, column: u32| -> *const T {
             let (source, place): (u32, u32) = form.source(down, column);

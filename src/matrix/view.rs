@@ -1,7 +1,7 @@
 //! A slice seen as a matrix, and each lane's bounds-checked part of a block of it.
 
 use crate::arch::matrix::{self, PIECE, SIDE};
-use crate::arch::{lanes, memory};
+use crate::arch::{self, lanes, memory};
 use crate::memory::{Slice, Space};
 use bytemuck::Pod;
 
@@ -56,7 +56,7 @@ impl<T: Pod, S: Space> Matrix<T, S> {
     #[doc(alias = "ldm")]
     #[inline(always)]
     pub fn with_stride(data: Slice<T, S>, columns: usize, stride: usize) -> Self {
-        assert!(stride <= u32::MAX as usize);
+        arch::require(stride <= u32::MAX as usize);
         Self {
             data,
             width: columns,
