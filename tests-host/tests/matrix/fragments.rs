@@ -7,10 +7,10 @@ use wavekit_sim::ErrorKind;
 
 use crate::{count, kernel};
 
-/// Also the targets that are otherwise only built, but for gfx1250, which the simulator lacks.
+/// Also the targets that are otherwise only built, but for the two that the simulator lacks.
 fn each_runnable(test: impl Fn(Gpu) + Sync) {
     let mut gpus = built();
-    gpus.retain(|gpu| gpu.chip() != "gfx1250");
+    gpus.retain(|gpu| !["gfx803", "gfx1250"].contains(&gpu.chip()));
     each(gpus, test);
 }
 
