@@ -75,11 +75,9 @@ pub fn with_workgroup<R>(collective: impl FnOnce(&mut Workgroup<Dynamic>) -> R) 
     );
     let field = |index: usize| -> u32 { sizes[index / 2] >> (index % 2 * 16) & AXIS };
     let axis = |axis: usize| -> u32 {
-        if id[axis] < whole[axis] {
-            field(axis)
-        } else {
-            field(axis + 3)
-        }
+        // Both are read first, or LLVM makes one read at a run-time index, from scratch memory.
+        let (usual, last): (u32, u32) = (field(axis), field(axis + 3));
+        if id[axis] < whole[axis] { usual } else { last }
     };
     let result: R = collective(&mut Workgroup {
         axes: [axis(0), axis(1), axis(2)],

@@ -221,7 +221,7 @@ impl Program {
         }
     }
 
-    fn run(
+    pub fn run(
         &self,
         kernel: &Kernel,
         axes: [u32; 3],
