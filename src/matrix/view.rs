@@ -1,9 +1,11 @@
 //! A slice seen as a matrix, and each lane's bounds-checked part of a block of it.
 
+use super::each;
 use crate::arch::matrix::{self, PIECE, SIDE};
 use crate::arch::{self, lanes, memory};
 use crate::memory::{Slice, Space};
 use bytemuck::Pod;
+use core::hint::cold_path;
 
 /// A [`Slice`] of global memory or LDS, seen as a matrix.
 ///
@@ -109,11 +111,24 @@ impl<T: Pod, S: Space> Matrix<T, S> {
         (places as usize <= self.width) & (self.offset(lines - 1, places) <= self.data.len())
     }
 
-    /// The elements of a line that exist.
+    /// The data, cut off where a line ends.
     #[inline(always)]
-    fn line(self, line: u32) -> Slice<T, S> {
-        let rest: Slice<T, S> = self.data.slice(self.offset(line, 0).min(self.data.len())..);
-        rest.chunk(0, self.width)
+    fn up_to_end_of(self, line: u32) -> Slice<T, S> {
+        self.data
+            .chunk(0, self.offset(line, 0).saturating_add(self.width))
+    }
+
+    /// The data, or none of it if lines are too short to have `place`.
+    #[inline(always)]
+    fn if_lines_have(self, place: u32) -> Slice<T, S> {
+        self.data.chunk(
+            0,
+            if (place as usize) < self.width {
+                usize::MAX
+            } else {
+                0
+            },
+        )
     }
 
     /// The caller's run, with zeros for the elements that do not exist.
@@ -124,13 +139,16 @@ impl<T: Pod, S: Space> Matrix<T, S> {
     pub(super) unsafe fn load<const N: usize>(self, run: Run) -> [T; N] {
         let Run { row, first, .. } = run;
         if !self.holds(run.block) {
-            return if self.transposed {
-                super::each(inlined!(|item: u32| self
-                    .line(first + item)
-                    .load_items_or::<1>(row as usize, T::zeroed())[0]))
-            } else {
-                self.line(row).load_items_or(first as usize, T::zeroed())
-            };
+            cold_path();
+            if !self.transposed {
+                return self
+                    .up_to_end_of(row)
+                    .load_items_or(self.offset(row, first), T::zeroed());
+            }
+            let (data, start) = (self.if_lines_have(row), self.offset(first, row));
+            return each(inlined!(|item: u32| data
+                .get(start + self.offset(item, 0))
+                .unwrap_or(T::zeroed())));
         }
         // SAFETY: the block exists, and the caller keeps the run inside it. So is the piece of a
         // transposing read, which lies among the runs of the caller's 16 lanes.
@@ -148,9 +166,10 @@ impl<T: Pod, S: Space> Matrix<T, S> {
                     from.add((row / SIDE * SIDE) as usize),
                 ))
             } else {
-                super::each(inlined!(|item: u32| self
+                each(inlined!(|item: u32| self
                     .data
-                    .load_items_unchecked::<1>(self.offset(first + item, row))[0]))
+                    .load_items_unchecked::<1>(self.offset(first + item, row))
+                    [0]))
             }
         }
     }
@@ -178,7 +197,9 @@ impl<T: Pod, S: Space> Matrix<T, S> {
                 (true, false) => self
                     .data
                     .store_items_unchecked(self.offset(row, first), items),
-                (false, false) => self.line(row).store_items_within(first as usize, items),
+                (false, false) => self
+                    .up_to_end_of(row)
+                    .store_items_within(self.offset(row, first), items),
                 (true, true) => {
                     for item in 0..N {
                         let offset: usize = self.offset(first + item as u32, row);
@@ -186,9 +207,9 @@ impl<T: Pod, S: Space> Matrix<T, S> {
                     }
                 }
                 (false, true) => {
+                    let (data, start) = (self.if_lines_have(row), self.offset(first, row));
                     for item in 0..N {
-                        let line: Slice<T, S> = self.line(first + item as u32);
-                        line.store_items_within(row as usize, [items[item]]);
+                        data.store_items_within(start + item * self.stride, [items[item]]);
                     }
                 }
             }

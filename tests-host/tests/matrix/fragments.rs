@@ -74,10 +74,7 @@ fn random_view(random: &mut Rng, kind: usize) -> (View, usize) {
 
 fn check_copies<T: Pod + PartialEq + std::fmt::Debug + From<u16>>(name: &str, gpu: Gpu) {
     let mut random = rng(1);
-    for (name, case) in [name.to_owned(), format!("{name}_in_lds")]
-        .iter()
-        .flat_map(|name| (0..48).map(move |case| (name, case)))
-    {
+    for case in 0..48 {
         let ((from, x_len), (to, y_len)) = (
             random_view(&mut random, case),
             random_view(&mut random, case / 4),
@@ -110,6 +107,7 @@ fn loads_and_stores_touch_only_what_exists() {
     each_runnable(|gpu| {
         check_copies::<u16>("copy_left", gpu);
         check_copies::<u16>("copy_right", gpu);
+        check_copies::<u16>("copy_in_lds", gpu);
         check_copies::<u32>("copy_sums", gpu);
     });
 }

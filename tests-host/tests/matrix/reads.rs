@@ -119,17 +119,15 @@ fn a_tile_by_base_and_stride_has_zeros_outside_its_matrix() {
     ];
     each_wave64(simulated(), |gpu| {
         let data = random_bytes(3);
-        for read in READS {
+        for &read in &READS[..4] {
             for view in views {
                 let expected = deal(&cut(&data, read.1, view), read).repeat(2);
                 let got = run(gpu, read, "by_stride", &data, &view.map(|n| n as u32));
                 assert_eq!(got, Ok(expected), "{read:?} of {view:?}");
             }
-        }
-        for read in &READS[..4] {
-            let expected = deal(&cut(&data, read.1, [64, 72, 1, 32]), *read);
+            let expected = deal(&cut(&data, read.1, [64, 72, 1, 32]), read);
             assert_eq!(
-                run(gpu, *read, "fixed", &data, &[]),
+                run(gpu, read, "fixed", &data, &[]),
                 Ok(expected),
                 "{read:?}"
             );

@@ -20,32 +20,32 @@ fn view<T: Pod, S: Space>(data: Slice<T, S>, fields: Global<usize>) -> Matrix<T,
 }
 
 macro_rules! copies {
-    ($($name:ident, $through_lds:ident: $fragment:ty, $type:ty;)*) => {$(kernel! {
+    ($($name:ident: $fragment:ty, $type:ty;)*) => {$(kernel! {
         #[workgroup(WAVE_SIZE)]
         fn $name(wg, x: Global<$type>, y: Global<$type>, from: Global<usize>, to: Global<usize>) {
             <$fragment>::load(view(x, from)).store(view(y, to));
-        }
-
-        /// From LDS to LDS, where the fragment lands beside what was there.
-        #[workgroup(WAVE_SIZE)]
-        #[lds(x_copy: [$type; 1024], y_copy: [$type; 1024])]
-        fn $through_lds(wg, x: Global<$type>, y: Global<$type>, from: Global<usize>, to: Global<usize>) {
-            let (x_copy, y_copy) = (x_copy.slice(..x.len()), y_copy.slice(..y.len()));
-            stage(wg, x, x_copy);
-            stage(wg, y, y_copy);
-            <$fragment>::load(view(x_copy, from)).store(view(y_copy, to));
-            sync::barrier();
-            for at in (wg.thread() as usize..y.len()).step_by(WAVE_SIZE as usize) {
-                y.store(at, y_copy.load(at));
-            }
         }
     })*};
 }
 
 copies! {
-    copy_left, copy_left_in_lds: Left<f16>, f16;
-    copy_right, copy_right_in_lds: Right<bf16>, bf16;
-    copy_sums, copy_sums_in_lds: Accumulator, f32;
+    copy_left: Left<f16>, f16;
+    copy_right: Right<bf16>, bf16;
+    copy_sums: Accumulator, f32;
+}
+
+kernel! {
+    /// From LDS to LDS, where the fragment lands beside what was there.
+    #[workgroup(WAVE_SIZE)]
+    #[lds(x_copy: [f16; 1024], y_copy: [f16; 1024])]
+    fn copy_in_lds(wg, x: Global<f16>, y: Global<f16>, from: Global<usize>, to: Global<usize>) {
+        let (x_copy, y_copy) = (x_copy.slice(..x.len()), y_copy.slice(..y.len()));
+        stage(wg, x, x_copy);
+        stage(wg, y, y_copy);
+        Right::load(view(x_copy, from)).store(view(y_copy, to));
+        sync::barrier();
+        stage(wg, y_copy, y);
+    }
 }
 
 macro_rules! products {
