@@ -22,6 +22,7 @@ mod clang;
 mod commands;
 mod crates;
 mod device;
+pub mod h100;
 mod hardware;
 mod targets;
 mod tools;

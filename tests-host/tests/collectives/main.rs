@@ -1,6 +1,10 @@
 //! The wave and workgroup collectives and `compat`, against a serial model and recorded results.
 
 mod compat;
+mod instructions;
+mod known_faults;
+mod misuse;
+mod recorded;
 mod suite;
 mod wave;
 mod workgroup;
