@@ -1,9 +1,17 @@
-//! The two halves of a `compat` shuffle, for the bitcode library, which chooses between them only
-//! inside its caller. `width` is a power of two, at most the wave size.
+//! What the bitcode library needs beyond the API: the parts of a `compat` shuffle, between which it
+//! chooses only inside its caller.
 
-use crate::arch::lanes;
+use crate::arch::{self, lanes};
+use crate::target::WAVE_SIZE;
 pub use crate::route::Shuffle;
 use crate::wave::Segment;
+
+/// The width to pass to the two shuffles. One that is not a power of two traps.
+#[inline(always)]
+pub fn shuffle_width(width: u32) -> u32 {
+    arch::require(width.is_power_of_two());
+    width.min(WAVE_SIZE)
+}
 
 /// Right for any arguments, and fast only if they turn out to be constants.
 #[inline(always)]

@@ -108,7 +108,7 @@ pub mod prelude {
 /// For `kernel!` and the bitcode library. It is no part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::bitcode::{Shuffle, shuffle_constant, shuffle_variable};
+    pub use crate::bitcode::*;
     pub use crate::memory::allocator::LdsAllocator;
     pub use crate::workgroup::{enter_kernel, with_workgroup};
 }

@@ -40,10 +40,14 @@ fn forward(function: &Function) -> String {
     for parameter in &function.parameters {
         let (name, inner) = (&parameter.name, parameter.kind.rust_ir);
         let converted = convert(&format!("%{name}"), split(parameter.kind).0, inner);
-        // The header's `maybe_undef` does the same, but a caller may bring its own declaration.
-        lines.push(format!("%{name}.rust = {converted}"));
-        lines.push(format!("%{name}.set = freeze {inner} %{name}.rust"));
-        arguments.push(format!("{inner} %{name}.set"));
+        if parameter.may_be_unset {
+            // The header's `maybe_undef` does the same, but a caller may bring its own declaration.
+            lines.push(format!("%{name}.unset = {converted}"));
+            lines.push(format!("%{name}.rust = freeze {inner} %{name}.unset"));
+        } else {
+            lines.push(format!("%{name}.rust = {converted}"));
+        }
+        arguments.push(format!("{inner} %{name}.rust"));
     }
     let (outer, inner) = (split(function.returns).0, function.returns.rust_ir);
     let call = format!(

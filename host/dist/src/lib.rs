@@ -115,7 +115,7 @@ impl Stages<'_> {
             opt.args(shared.map(|name| format!("-force-attribute={name}:noinline")));
             opt.arg(linked)
                 .args(["-strip-debug", "-o", "simplified.bc"]);
-            opt.arg("-internalize-public-api-list=wavekit.body.*");
+            opt.arg(format!("-internalize-public-api-list=wavekit.body.*,{}", portable::HALT));
             opt.args(force("alwaysinline", "noinline"));
             opt.args(INLINING).arg(format!("-passes={FIRST_ROUND}"))
         })?;

@@ -11,20 +11,9 @@ const DROPPED: [&str; 5] = [
     "\"target-features\"",
 ];
 
-/// What LLVM makes of a trap on gfx11, where `s_trap` does nothing in a privileged wave: it asks the
-/// host to stop the queue, and halts. LLVM 22 aborts on its own expansion unless that ends the kernel.
-const GFX11_TRAP: [&str; 10] = [
-    "s_trap 2",
-    "s_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_DOORBELL)",
-    "s_waitcnt lgkmcnt(0)",
-    "s_and_b32 s0, s0, 0x3ff",
-    "s_bitset1_b32 s0, 10",
-    "s_mov_b32 m0, s0",
-    "s_sendmsg sendmsg(MSG_INTERRUPT)",
-    "1:",
-    "s_sethalt 5",
-    "s_branch 1b",
-];
+/// The library's own trap, in assembly. It stands in for a panic on gfx11, where LLVM 22 aborts on
+/// an `llvm.trap` that does not end the kernel.
+pub const HALT: &str = "wavekit.halt";
 
 /// Rewrites a textual module so that every function is internal and always inlined, and that
 /// nothing names the build directory, the target's features or the code object's version.
@@ -33,6 +22,7 @@ pub fn rewrite(module: &str, gpu: Gpu) -> String {
     for line in module.lines().filter(|line| !is_dropped(line)) {
         if let Some(signature) = line.strip_prefix("define ") {
             let signature = signature.trim_start_matches("internal ");
+            let signature = signature.trim_start_matches("weak_odr hidden ");
             let (before, after) = signature.rsplit_once(" #").expect("it has attributes");
             let before = before.trim_start_matches("dso_local ");
             rewritten += &format!("define internal {before} alwaysinline #{after}");
@@ -42,8 +32,7 @@ pub fn rewrite(module: &str, gpu: Gpu) -> String {
             // A group may not be empty.
             rewritten += &kept.replace("{ }", "{ nounwind }");
         } else if line.contains("call void @llvm.trap()") && gpu.chip().starts_with("gfx11") {
-            let trap = GFX11_TRAP.join("\\0A");
-            rewritten += &format!("call void asm sideeffect \"{trap}\", \"\"() cold nounwind");
+            rewritten += &format!("call void @{HALT}()");
         } else {
             rewritten += line;
         }

@@ -6,6 +6,7 @@
 
 mod collectives;
 mod matching;
+mod matrix;
 mod ockl;
 mod shuffle;
 

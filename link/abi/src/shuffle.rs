@@ -1,7 +1,6 @@
 //! Shuffles that take the fast path if the C caller's arguments are constants.
 
-use wavekit::__private::{Shuffle, shuffle_constant, shuffle_variable};
-use wavekit::WAVE_SIZE;
+use wavekit::__private::{Shuffle, shuffle_constant, shuffle_variable, shuffle_width};
 use wavekit::bytemuck::{self, Pod};
 
 /// A shuffle of one word, given the argument and the width.
@@ -23,8 +22,7 @@ macro_rules! shuffles {
             extern "C" fn variable(word: u32, argument: u32, width: u32) -> u32 {
                 shuffle_variable(Shuffle::$kind, word, argument, width)
             }
-            assert!(width.is_power_of_two());
-            let width: u32 = width.min(WAVE_SIZE);
+            let width: u32 = shuffle_width(width);
             by_words(value, |word| choose(constant, variable, word, argument, width))
         }
     )*};

@@ -34,7 +34,7 @@ pub struct Type {
 }
 
 /// Every type of the ABI. All are scalars, since clang and rustc pass structs differently.
-pub const TYPES: [Type; 19] = [
+pub const TYPES: [Type; 18] = [
     kind("void", "void", "void", "()", "void"),
     kind("u8", "unsigned char", "i8 zeroext", "u8", "i8"),
     kind("i8", "signed char", "i8 signext", "i8", "i8"),
@@ -53,7 +53,6 @@ pub const TYPES: [Type; 19] = [
     kind("source", "const WK_ANY void *", "ptr", "*const u8", "ptr"),
     kind("target", "WK_ANY void *", "ptr", "*mut u8", "ptr"),
     kind("verdict", "WK_ANY int *", "ptr", "*mut i32", "ptr"),
-    kind("size", "WK_U64", "i64", "usize", "i64"),
 ];
 
 const fn kind(
