@@ -12,6 +12,8 @@ use table::{Function, OCKL, WAVEKIT, functions};
 fn main() {
     println!("cargo::rerun-if-changed=table");
     let all = functions(WAVEKIT).into_iter().chain(functions(OCKL));
+    let is_wave32: bool = env::var_os("CARGO_FEATURE_WAVE32").is_some();
+    let all = all.filter(|function| !(is_wave32 && function.needs_wave64));
     let source: String = all.map(|function| definition(&function)).collect();
     let directory = env::var_os("OUT_DIR").expect("cargo sets it");
     fs::write(Path::new(&directory).join("rows.rs"), source).expect("writing to OUT_DIR");

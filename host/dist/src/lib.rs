@@ -58,7 +58,10 @@ pub struct Libraries {
 
 /// Builds the libraries of the checkout at `root`, unless they are up to date.
 pub fn build(toolchain: &Toolchain, root: &Path, gpu: Gpu) -> Result<Libraries> {
-    let builder = Builder::new(toolchain, root.join("link/abi"));
+    let mut builder = Builder::new(toolchain, root.join("link/abi"));
+    if gpu.wave_size() == 32 {
+        builder = builder.feature("wave32");
+    }
     let linked = builder
         .target_dir(root.join("target/wavekit"))
         .bitcode(gpu)?;

@@ -6,6 +6,7 @@
 
 mod collectives;
 mod matching;
+#[cfg(not(feature = "wave32"))]
 mod matrix;
 mod ockl;
 mod shuffle;

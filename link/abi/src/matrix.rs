@@ -1,11 +1,11 @@
-//! The matrix reads. In wave32 they have no body, since their entry points are errors there.
+//! The matrix reads.
 
 /// Defines a module with the two forms of a read.
 macro_rules! reads {
     ($($name:ident: $read:ident, $element:ty, $rows:literal;)*) => {$(
         pub mod $name {
             use wavekit::matrix::{self, Matrix, ReadSource};
-            use wavekit::{Lds, WAVE_SIZE};
+            use wavekit::Lds;
 
             const COLUMNS: usize = 32;
 
@@ -32,10 +32,8 @@ macro_rules! reads {
 
             #[inline(always)]
             unsafe fn read(from: impl ReadSource<$element>, out: *mut u8) {
-                if const { WAVE_SIZE == 64 } {
-                    // SAFETY: the caller's.
-                    unsafe { super::write(out, matrix::$read(from)) }
-                }
+                // SAFETY: the caller's.
+                unsafe { super::write(out, matrix::$read(from)) }
             }
         }
     )*};
