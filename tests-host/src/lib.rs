@@ -24,6 +24,7 @@ mod crates;
 mod device;
 pub mod h100;
 mod hardware;
+mod plain;
 mod targets;
 mod tools;
 
@@ -38,7 +39,10 @@ pub use crates::{
 pub use device::Device;
 pub use fastrand::Rng;
 pub use hardware::{HARDWARE_LOG, hardware, use_hardware};
-pub use targets::{BUILT_ONLY, SIMULATED, built, built_only, each, each_simulated, gpu, simulated};
+pub use plain::plain_cargo;
+pub use targets::{
+    BUILT_ONLY, SIMULATED, built, built_only, each, each_simulated, gpu, simulated, simulated_rank,
+};
 pub use tools::{LEFT_OUT_FILE, conda_packages, debian_package, left_out, toolchain};
 pub use wavekit_build::Gpu;
 pub use wavekit_sim::{Buffer, CodeObject, Kernel, Launch};

@@ -36,6 +36,13 @@ pub fn simulated() -> Vec<Gpu> {
     gpus
 }
 
+/// The place of `gpu` in [`SIMULATED`], or 0. With it, a test gives each target other cases.
+pub fn simulated_rank(gpu: Gpu) -> usize {
+    let name = gpu.to_string();
+    let rank = SIMULATED.iter().position(|other| *other == name);
+    rank.unwrap_or_default()
+}
+
 /// [`BUILT_ONLY`], narrowed by `WAVEKIT_GPUS`. A chip that is present as hardware is not among them.
 pub fn built_only() -> Vec<Gpu> {
     let mut gpus = built();

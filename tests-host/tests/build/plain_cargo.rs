@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tests_host::{
-    CodeObject, Device, Launch, assert_has, build_source, builder, fails, gpu, root, source_crate,
-    succeeds, toolchain,
+    CodeObject, Device, Launch, assert_has, build_source, builder, fails, gpu, plain_cargo, root,
+    source_crate, succeeds, toolchain,
 };
 use wavekit_sim::ErrorKind;
 
@@ -22,52 +22,22 @@ kernel! {
     }
 }";
 
-/// `cargo build` of [`KERNEL`] with the documented configuration, in which `from` is `to`.
-fn cargo_build(from: &str, to: &str) -> Command {
-    let manual = fs::read_to_string(root().join("docs/building.md")).unwrap();
-    let config = manual
-        .split("```toml\n")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
-    assert_has(config, from);
-    let directory = source_crate(&format!("{KERNEL} // {from:?} {to:?}"), root());
-    fs::create_dir_all(directory.join(".cargo")).unwrap();
-    fs::write(
-        directory.join(".cargo/config.toml"),
-        config.replace(from, to),
-    )
-    .unwrap();
-    let mut cargo = toolchain().cargo();
-    cargo.args(["build", "--target-dir"]).arg(target_dir());
-    cargo.current_dir(directory);
-    cargo
-}
-
-fn target_dir() -> PathBuf {
-    PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("plain")
-}
-
 #[test]
 fn the_documented_configuration_inlines_the_library() {
-    builds_a_right_kernel(cargo_build("", ""));
+    builds_a_right_kernel(plain_cargo(KERNEL, "", ""));
 }
 
 #[test]
 fn a_profile_without_lto_still_does() {
-    builds_a_right_kernel(cargo_build("lto = true", ""));
+    builds_a_right_kernel(plain_cargo(KERNEL, "lto = true", ""));
 }
 
-fn builds_a_right_kernel(mut cargo: Command) {
+fn builds_a_right_kernel((mut cargo, file): (Command, PathBuf)) {
     succeeds(&mut cargo);
-    let name = cargo.get_current_dir().unwrap().file_name().unwrap();
-    let file = target_dir().join("amdgcn-amd-amdhsa/debug").join(name);
-    let object = CodeObject::load(file.with_extension("elf")).unwrap();
+    let object = CodeObject::load(&file).unwrap();
     let kernel = object.kernel("total").unwrap();
     let mut nm = Command::new(toolchain().llvm_tool("llvm-nm"));
-    let symbols = succeeds(nm.arg(file.with_extension("elf")));
+    let symbols = succeeds(nm.arg(file));
     assert!(!symbols.contains(" t wavekit."), "{symbols}");
 
     let mut device = Device::new();
@@ -83,7 +53,7 @@ fn builds_a_right_kernel(mut cargo: Command) {
 #[test]
 fn no_chip_is_refused() {
     assert_has(
-        &fails(&mut cargo_build("\"-Ctarget-cpu=gfx1100\",", "")),
+        &fails(&mut plain_cargo(KERNEL, "\"-Ctarget-cpu=gfx1100\",", "").0),
         "target-cpu",
     );
 }

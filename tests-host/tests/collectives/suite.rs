@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::env;
 use std::fmt::Write;
 
-use tests_host::{Device, Gpu, Kernel, Launch, Rng, build_source, rng};
+use tests_host::{Device, Gpu, Kernel, Launch, Rng, SIMULATED, build_source, rng, simulated_rank};
 use tests_model::{Call, Expect, Group, Input, PRELUDE, Verb, active_lanes};
 
 const PASSES: usize = 3;
@@ -46,6 +46,16 @@ pub fn some<T>(rng: &mut Rng, count: usize, choices: impl IntoIterator<Item = T>
     choices
 }
 
+/// As [`some`], but the targets take turns, so that together they have every choice.
+pub fn dealt<T: Clone>(gpu: Gpu, count: usize, choices: &[T]) -> Vec<T> {
+    if exhaustive() {
+        return choices.to_vec();
+    }
+    assert!(count * SIMULATED.len() >= choices.len());
+    let own = choices.iter().cycle().skip(simulated_rank(gpu));
+    Vec::from_iter(own.step_by(SIMULATED.len()).take(count).cloned())
+}
+
 /// Every width of tile, the wave's last.
 pub fn widths(gpu: Gpu) -> impl Iterator<Item = u32> + Clone {
     (0..=gpu.wave_size().ilog2()).map(|power| 1 << power)
@@ -57,6 +67,7 @@ pub fn calls(group: Group, verbs: impl IntoIterator<Item = Verb>) -> Vec<Call> {
 }
 
 /// One kernel and its launches.
+#[derive(Clone)]
 pub struct Program {
     pub calls: Vec<Call>,
     /// The size that it declares.

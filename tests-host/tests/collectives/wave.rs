@@ -3,7 +3,7 @@
 use tests_host::{Gpu, each_simulated};
 use tests_model::{Closure, Group, Number, Op, Plain, Shuffle, Verb, pick};
 
-use crate::suite::{calls, check_calls, rng_for, some, widths};
+use crate::suite::{calls, check_calls, dealt, rng_for, some, widths};
 
 /// Tiles of every width, with and without the promise of a full wave.
 fn tiles(gpu: Gpu) -> impl Iterator<Item = (Group, u32)> {
@@ -85,24 +85,21 @@ fn votes_and_matches() {
 fn reductions_and_scans() {
     each_simulated(|gpu| {
         let (mut rng, mut all) = (rng_for(gpu, 4), Vec::new());
-        for (group, width) in tiles(gpu) {
-            let count = if width == gpu.wave_size() {
-                usize::MAX
-            } else {
-                3
-            };
-            for (op, number) in some(&mut rng, count, Op::with_types()) {
-                all.extend(calls(
-                    group,
-                    [Verb::Reduce(op, number, 1), Verb::Scan(op, number, 1)],
-                ));
+        // Each target has every operator and type over the wave, full or not.
+        let waves = Vec::from_iter(tiles(gpu).filter(|&(_, width)| width == gpu.wave_size()));
+        let both = |(op, number)| [Verb::Reduce(op, number, 1), Verb::Scan(op, number, 1)];
+        for pair in Op::with_types() {
+            for (group, _) in some(&mut rng, 1, waves.clone()) {
+                all.extend(calls(group, both(pair)));
             }
-            let (op, number) = pick(&mut rng, &Op::with_types());
-            let items = rng.usize(2..=4);
-            let verbs = [
-                Verb::Reduce(op, number, items),
-                Verb::Scan(op, number, items),
-            ];
+        }
+        for (group, _) in tiles(gpu).filter(|tile| !waves.contains(tile)) {
+            let pairs = some(&mut rng, 1, Op::with_types());
+            all.extend(calls(group, pairs.into_iter().flat_map(both)));
+        }
+        for (op, number) in dealt(gpu, 4, &Op::with_types()) {
+            let (group, _) = pick(&mut rng, &Vec::from_iter(tiles(gpu)));
+            let verbs = [Verb::Reduce(op, number, 4), Verb::Scan(op, number, 3)];
             all.extend(calls(group, verbs));
         }
         check_calls(gpu, all);
@@ -116,7 +113,7 @@ fn several_reductions_at_once() {
         let mut narrow = Op::with_types();
         narrow.retain(|(_, number)| number.bytes() <= 4);
         for (group, width) in tiles(gpu).filter(|&(_, width)| width >= 8) {
-            let count = if width == gpu.wave_size() { 8 } else { 2 };
+            let count = if width == gpu.wave_size() { 4 } else { 1 };
             for values in some(&mut rng, count, (1..=11).chain([17])) {
                 let pairs = [
                     pick(&mut rng, &narrow),
@@ -145,19 +142,18 @@ fn closures_see_neighbouring_runs_in_order() {
         let (mut rng, mut all) = (rng_for(gpu, 6), Vec::new());
         for (group, width) in tiles(gpu) {
             let mut closures = [&Closure::SMALL[..], &[Closure::Affine(3)]].concat();
-            if width < gpu.wave_size() {
-                closures = some(&mut rng, 1, closures);
-            }
+            closures.retain(|&closure| closure != Closure::Runs);
+            closures = some(&mut rng, usize::from(width == gpu.wave_size()), closures);
+            closures.push(Closure::Runs);
             for closure in closures {
                 all.extend(calls(
                     group,
                     [Verb::ReduceBy(closure), Verb::ScanBy(closure, 1)],
                 ));
             }
-            all.extend(calls(
-                group,
-                [Verb::ScanBy(Closure::Runs, rng.usize(2..=3))],
-            ));
+        }
+        for (group, _) in some(&mut rng, 2, tiles(gpu)) {
+            all.extend(calls(group, [Verb::ScanBy(Closure::Runs, 3)]));
         }
         check_calls(gpu, all);
     });

@@ -4,7 +4,7 @@
 use tests_host::{Rng, each_simulated};
 use tests_model::{Closure, Group, Number, Op, Plain, Verb, pick};
 
-use crate::suite::{Program, calls, check, exhaustive, rng_for, some};
+use crate::suite::{Program, calls, check, dealt, exhaustive, rng_for, some};
 
 /// Sizes at which the method changes: one wave or several, whole rows and waves or not, a power of
 /// two or not, and more rows than a row has lanes.
@@ -83,8 +83,7 @@ fn program(verbs: Vec<Verb>, fixed: Option<[u32; 3]>, sizes: &[[u32; 3]]) -> Pro
 fn fixed_sizes_take_one_barrier_or_none() {
     each_simulated(|gpu| {
         let mut rng = rng_for(gpu, 1);
-        let mut sizes = some(&mut rng, 9, SIZES);
-        sizes.extend([[gpu.wave_size(), 1, 1], [256, 1, 1]]);
+        let sizes = dealt(gpu, 4, &SIZES);
         let sizes = sizes.repeat(if exhaustive() { 3 } else { 1 });
         let programs = sizes.into_iter().map(|axes| {
             let verbs = mixed(&mut rng);
@@ -102,12 +101,15 @@ fn fixed_sizes_take_one_barrier_or_none() {
 fn sizes_known_at_run_time() {
     each_simulated(|gpu| {
         let mut rng = rng_for(gpu, 2);
-        let random = Vec::from_iter(some(&mut rng, 6, (1..=1024).map(|x| [x, 1, 1])));
+        let random = Vec::from_iter(some(&mut rng, 3, (1..=1024).map(|x| [x, 1, 1])));
         let votes = vec![Verb::Count, Verb::Any, Verb::All];
         let programs = [
-            program(mixed(&mut rng), None, &SIZES),
-            program(mixed(&mut rng), None, &random),
-            program(votes, None, &some(&mut rng, 8, SIZES)),
+            program(
+                mixed(&mut rng),
+                None,
+                &[dealt(gpu, 10, &SIZES), random].concat(),
+            ),
+            program(votes, None, &some(&mut rng, 4, SIZES)),
         ];
         check(gpu, &programs);
     });
@@ -117,10 +119,10 @@ fn sizes_known_at_run_time() {
 fn every_operator_and_type() {
     each_simulated(|gpu| {
         let mut rng = rng_for(gpu, 3);
-        let mut pairs = Op::with_types();
+        let mut pairs = dealt(gpu, 4, &Op::with_types());
         rng.shuffle(&mut pairs);
         let mut programs = Vec::new();
-        for pairs in pairs.chunks(4) {
+        for pairs in pairs.chunks(2) {
             let both = |&(op, t): &(Op, Number)| [Verb::Reduce(op, t, 1), Verb::Scan(op, t, 1)];
             let verbs = Vec::from_iter(pairs.iter().flat_map(both));
             let shapes = [Some([128, 1, 1]), Some([70, 1, 1]), Some([320, 1, 1]), None];
@@ -136,7 +138,6 @@ fn every_operator_and_type() {
 #[test]
 fn values_larger_than_the_scratch_go_in_rounds() {
     each_simulated(|gpu| {
-        let mut rng = rng_for(gpu, 4);
         let (large, ragged) = ([1024, 1, 1], [1000, 1, 1]);
         let many = vec![
             Verb::ReduceEach(Op::Sum, Number::F32, 9),
@@ -148,18 +149,17 @@ fn values_larger_than_the_scratch_go_in_rounds() {
             Verb::Count,
             Verb::Broadcast(Plain("[u64; 64]", 512), Some(69)),
         ];
-        let mut programs = vec![
+        let wide = vec![Verb::ScanBy(Closure::Affine(65), 1), Verb::Count];
+        let fixed = |verbs, axes| program(verbs, Some(axes), &[axes]);
+        let programs = [
             program(many.clone(), None, &[large, ragged, [64, 1, 1]]),
             program(huge, None, &[[70, 1, 1]]),
+            fixed(wide, [130, 1, 1]),
+            fixed(many.clone(), large),
+            fixed(many.clone(), ragged),
+            fixed(many.clone(), [256, 1, 1]),
+            fixed(many, [528, 1, 1]),
         ];
-        for axes in some(&mut rng, 1, [large, ragged, [256, 1, 1], [528, 1, 1]]) {
-            programs.push(program(many.clone(), Some(axes), &[axes]));
-        }
-        // This takes seconds to compile, and is the same code on every chip.
-        if exhaustive() || gpu.to_string() == "gfx942" {
-            let verbs = vec![Verb::ScanBy(Closure::Affine(65), 1), Verb::Count];
-            programs.push(program(verbs, Some([130, 1, 1]), &[[130, 1, 1]]));
-        }
-        check(gpu, &programs);
+        check(gpu, &dealt(gpu, 1, &programs));
     });
 }

@@ -1,6 +1,6 @@
 //! Builds many random kernels as one crate, and finds those that are wrong.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tests_host::{CodeObject, Device, Gpu, Launch, Rng, build_crate, source_crate};
 use tests_model::PRELUDE;
@@ -12,6 +12,9 @@ use crate::program::Program;
 /// The workgroups that each kernel runs, each with other dice.
 const GROUPS: usize = 6;
 
+/// The most kernels in a crate.
+const BATCH: usize = 100;
+
 /// The kernels of some seeds.
 pub struct Batch(Vec<Program>);
 
@@ -19,6 +22,8 @@ pub struct Batch(Vec<Program>);
 #[derive(Debug)]
 pub struct Fault {
     pub seed: u64,
+    /// Whether the simulator stopped it.
+    pub stopped: bool,
     pub what: String,
 }
 
@@ -30,32 +35,30 @@ impl Batch {
         Self(programs.collect())
     }
 
-    /// Writes the crate, which depends on the library in the directory `wavekit`.
-    pub fn write(&self, wavekit: &Path) -> PathBuf {
+    /// The source of the crate.
+    pub fn source(&self) -> String {
         let kernels = String::from_iter(self.0.iter().map(Program::to_string));
-        source_crate(
-            &format!("#![allow(arithmetic_overflow)] {PRELUDE}{kernels}"),
-            wavekit,
-        )
-    }
-
-    /// Builds the crate with wavekit-build, and runs it.
-    pub fn build_and_run(&self, wavekit: &Path, gpu: Gpu) -> Vec<Fault> {
-        let object = build_crate(&self.write(wavekit), gpu, &[]);
-        self.run(&object.unwrap_or_else(|error| panic!("{error}")))
+        format!("#![allow(arithmetic_overflow)] {PRELUDE}{kernels}")
     }
 
     /// Runs every kernel of `object`, which is this batch's crate.
     pub fn run(&self, object: &CodeObject) -> Vec<Fault> {
-        let fault = |program: &Program| {
-            let what = run(program, object).err()?;
-            Some(Fault {
-                seed: program.seed,
-                what,
-            })
-        };
-        self.0.iter().filter_map(fault).collect()
+        self.0
+            .iter()
+            .filter_map(|program| run(program, object).err())
+            .collect()
     }
+}
+
+/// Builds the kernels of `seeds` against the library in the directory `wavekit`, and runs them.
+pub fn faults(seeds: impl IntoIterator<Item = u64>, wavekit: &Path, gpu: Gpu) -> Vec<Fault> {
+    let seeds = Vec::from_iter(seeds);
+    let faults = seeds.chunks(BATCH).flat_map(|seeds| {
+        let batch = Batch::new(seeds.iter().copied(), gpu);
+        let object = build_crate(&source_crate(&batch.source(), wavekit), gpu, &[]);
+        batch.run(&object.unwrap_or_else(|error| panic!("{error}")))
+    });
+    faults.collect()
 }
 
 /// Fails with a line for each of `faults`.
@@ -71,9 +74,15 @@ pub fn assert_right(faults: &[Fault], gpu: Gpu) {
     );
 }
 
-fn run(program: &Program, object: &CodeObject) -> Result<(), String> {
-    let kernel = object.kernel(&format!("k{}", program.seed)).unwrap();
-    let mut rng = Rng::with_seed(program.seed);
+fn run(program: &Program, object: &CodeObject) -> Result<(), Fault> {
+    let seed = program.seed;
+    let fault = |stopped, what| Fault {
+        seed,
+        stopped,
+        what,
+    };
+    let kernel = object.kernel(&format!("k{seed}")).unwrap();
+    let mut rng = Rng::with_seed(seed);
     let per_group = program.threads as usize * program.inputs();
     let mut inputs = Vec::from_iter((0..GROUPS * per_group).map(|_| rng.u32(..)));
     // In the last workgroup few lanes part from the others, so whole rows are idle or active.
@@ -96,7 +105,8 @@ fn run(program: &Program, object: &CodeObject) -> Result<(), String> {
     let launch = Launch::new(kernel)
         .groups(GROUPS as u32)
         .threads(program.threads);
-    (device.launch(&launch.pointer(from).pointer(to))).map_err(|error| error.to_string())?;
+    (device.launch(&launch.pointer(from).pointer(to)))
+        .map_err(|error| fault(true, error.to_string()))?;
 
     let stored = device.download(to);
     let Some(at) = (0..stored.len()).find(|&at| !expected[at].accepts(stored[at])) else {
@@ -107,8 +117,9 @@ fn run(program: &Program, object: &CodeObject) -> Result<(), String> {
         Some(sink) => format!("s{sink}"),
         None => format!("v{word}"),
     };
-    Err(format!(
-        "{name} of thread {thread} is {:#x}, not {:x?}",
-        stored[at], expected[at]
+    let (got, expected) = (stored[at], expected[at]);
+    Err(fault(
+        false,
+        format!("{name} of thread {thread} is {got:#x}, not {expected:x?}"),
     ))
 }

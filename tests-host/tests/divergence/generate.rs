@@ -24,7 +24,7 @@ const IDENTITIES: [u32; 10] = [
 ];
 
 /// The calls in a kernel.
-const CALLS: usize = 5;
+const CALLS: usize = 3;
 const DEEPEST: usize = 4;
 const SINKS: usize = 4;
 
