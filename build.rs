@@ -17,7 +17,7 @@ mod route;
 mod target {
     mod chips;
     mod select;
-    pub(crate) use chips::{Chip, Generation, MatrixUnit};
+    pub(crate) use chips::{Chip, Copies, Generation, MatrixUnit};
 }
 
 use generate::{bundle, flags};

@@ -89,15 +89,15 @@ pub use number::{Number, Widen};
 #[doc(no_inline)]
 pub use target::WAVE_SIZE;
 pub use wave::{FullWave, Lanes, Wave};
-pub use workgroup::{Dynamic, Fixed, Shape, Workgroup};
+pub use workgroup::{Dynamic, Fixed, Shape, Stream, Streams, Workgroup};
 pub use {bytemuck, half};
 
 /// What most kernels use: `use wavekit::prelude::*`.
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Dynamic, Fixed, FullWave, Global, LaneMask, Lanes, Lds, Shape, WAVE_SIZE, Wave, Widen,
-        Workgroup, fast, kernel,
+        Dynamic, Fixed, FullWave, Global, LaneMask, Lanes, Lds, Shape, Stream, WAVE_SIZE, Wave,
+        Widen, Workgroup, fast, kernel,
         op::{And, Max, Min, Or, Scan, Sum, Xor},
         sync,
     };

@@ -5,7 +5,7 @@
 
 use super::family;
 
-const TYPES: [(u32, &str); 5] = [
+pub const TYPES: [(u32, &str); 5] = [
     (1, "i8"),
     (2, "i16"),
     (4, "i32"),

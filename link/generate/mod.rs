@@ -4,7 +4,9 @@
 //! is one function that switches on its first argument. That argument is a constant wherever the
 //! crate calls it, so inlining leaves one case. `src/arch` declares them all.
 
+mod buffers;
 pub mod bundle;
+mod copies;
 mod fences;
 pub mod flags;
 mod fused;
@@ -26,6 +28,8 @@ pub fn module(chip: &Chip, wave_size: u32) -> String {
         &trap::functions(chip),
         &lds::functions(chip),
         &memory::functions(),
+        &buffers::functions(chip),
+        &copies::functions(chip, wave_size),
         &lanes::functions(chip, wave_size),
         &fused::functions(chip, wave_size),
         &matrix::functions(chip, wave_size),

@@ -63,6 +63,8 @@ macro_rules! foreign {
     };
 }
 
+pub mod buffer;
+pub mod copy;
 pub mod fused;
 pub mod lanes;
 pub mod launch;

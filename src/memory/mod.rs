@@ -1,8 +1,11 @@
 //! Memory that threads share: global memory and LDS.
 
 pub(crate) mod allocator;
+mod buffer;
+pub mod copy;
 mod slice;
 
+pub use buffer::Buffer;
 pub use slice::Slice;
 
 /// A slice of global memory. As a kernel's parameter it is a pointer and then a 64-bit length, in

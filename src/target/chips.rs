@@ -27,6 +27,20 @@ pub(crate) enum MatrixUnit {
     DeepWmma,
 }
 
+/// The instructions that copy from global memory straight to LDS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Copies {
+    None,
+    /// `buffer_load` with `lds`.
+    Buffer,
+    /// That, and `global_load` with `lds`.
+    BufferAndGlobal,
+    /// The same, with the second called `global_load_lds`.
+    Renamed,
+    /// `global_load_async_to_lds`, which has a counter of its own and no buffer form.
+    Async,
+}
+
 /// One AMD GPU, or one generic target, and what it can do.
 #[derive(Clone, Copy, Debug)]
 pub struct Chip {
@@ -56,6 +70,12 @@ pub struct Chip {
     pub(crate) matrix_unit: MatrixUnit,
     /// `ds_read_b64_tr_b16` and `ds_read_b64_tr_b8`.
     pub(crate) transposing_reads: bool,
+    pub(crate) copies: Copies,
+    /// The bytes that a lane can copy with one of those.
+    pub(crate) copy_sizes: &'static [usize],
+    /// Software must keep LDS accesses and scalar writes away from a vector memory instruction.
+    #[allow(dead_code, reason = "only the build script reads it")]
+    pub(crate) vector_memory_errata: bool,
     /// A vector instruction may not read a carry within two wait states of its being written.
     #[allow(dead_code, reason = "only the build script reads it")]
     pub(crate) slow_carry: bool,
@@ -79,11 +99,15 @@ const GCN3: Chip = Chip {
     matrix_hazards: false,
     matrix_unit: MatrixUnit::None,
     transposing_reads: false,
+    copies: Copies::Buffer,
+    copy_sizes: &[4],
+    vector_memory_errata: false,
     slow_carry: false,
 };
 const GCN5: Chip = Chip {
     generation: Generation::Gfx9,
     swizzle_rotates: true,
+    copies: Copies::BufferAndGlobal,
     ..GCN3
 };
 const CDNA1: Chip = Chip {
@@ -98,12 +122,14 @@ const CDNA2: Chip = Chip {
 };
 const CDNA3: Chip = Chip {
     slow_carry: true,
+    copies: Copies::Renamed,
     ..CDNA2
 };
 const CDNA4: Chip = Chip {
     lds_bytes: 160 * KIB,
     permlane_swaps: true,
     transposing_reads: true,
+    copy_sizes: &[4, 16],
     ..CDNA3
 };
 /// In wave64 nothing but single-lane reads crosses the halves, so that size is left out.
@@ -114,14 +140,20 @@ const RDNA1: Chip = Chip {
     dpp_row_share: true,
     permlane16: true,
     wide_bpermute: false,
+    vector_memory_errata: true,
     ..GCN5
 };
-const RDNA2: Chip = Chip { ..RDNA1 };
+const RDNA2: Chip = Chip {
+    vector_memory_errata: false,
+    ..RDNA1
+};
 const RDNA3: Chip = Chip {
     generation: Generation::Gfx11,
     wave_sizes: &[32, 64],
     permlane64: true,
     matrix_unit: MatrixUnit::RepeatedWmma,
+    copies: Copies::None,
+    copy_sizes: &[],
     ..RDNA2
 };
 const RDNA4: Chip = Chip {
@@ -137,6 +169,8 @@ const GFX12_5: Chip = Chip {
     wave_sizes: &[32],
     matrix_hazards: true,
     matrix_unit: MatrixUnit::DeepWmma,
+    copies: Copies::Async,
+    copy_sizes: &[4, 8, 16],
     ..RDNA4
 };
 
@@ -226,6 +260,15 @@ impl Chip {
     /// The wave sizes that wavekit supports on the chip. The first is the default.
     pub const fn wave_sizes(&self) -> &'static [u32] {
         self.wave_sizes
+    }
+
+    /// Whether one instruction copies `bytes` a lane from global memory to LDS.
+    pub(crate) const fn copies_directly(&self, bytes: usize) -> bool {
+        let mut index: usize = 0;
+        while index < self.copy_sizes.len() && self.copy_sizes[index] != bytes {
+            index += 1;
+        }
+        index < self.copy_sizes.len()
     }
 }
 

@@ -6,7 +6,7 @@ mod chips;
 mod select;
 
 pub use chips::{CHIPS, Chip};
-pub(crate) use chips::{Generation, MatrixUnit};
+pub(crate) use chips::{Copies, Generation, MatrixUnit};
 pub use select::Unsupported;
 
 /// The chip that this build is for.

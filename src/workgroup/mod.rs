@@ -3,10 +3,14 @@
 mod collectives;
 mod exchange;
 mod fold;
+mod pipeline;
 mod shape;
+mod stream;
 mod tile;
 
+pub use pipeline::Streams;
 pub use shape::{Dynamic, Fixed, Shape};
+pub use stream::Stream;
 
 use crate::arch::{self, lanes, launch, memory};
 use crate::memory::allocator::LdsAllocator;
