@@ -5,6 +5,8 @@ mod generate;
 
 // The crate's own tables, so that the IR and the Rust that calls it cannot disagree. The build
 // script uses only a part of each.
+#[path = "src/counter.rs"]
+mod counter;
 #[path = "src/layout.rs"]
 mod layout;
 #[allow(dead_code)]
@@ -12,6 +14,8 @@ mod layout;
 mod pattern;
 #[path = "src/route.rs"]
 mod route;
+#[path = "src/scope.rs"]
+mod scope;
 #[allow(dead_code)]
 #[path = "src/target"]
 mod target {

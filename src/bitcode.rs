@@ -2,8 +2,8 @@
 //! chooses only inside its caller.
 
 use crate::arch::{self, lanes};
-use crate::target::WAVE_SIZE;
 pub use crate::route::Shuffle;
+use crate::target::WAVE_SIZE;
 use crate::wave::Segment;
 
 /// The width to pass to the two shuffles. One that is not a power of two traps.

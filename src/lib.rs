@@ -55,11 +55,14 @@ macro_rules! inlined {
 // Each group of modules imports only from itself and the groups above it.
 
 pub mod bits;
+#[allow(dead_code, reason = "only the build script calls the encoders")]
+mod counter;
 mod layout;
 mod mask;
 pub mod op;
 mod pattern;
 mod route;
+mod scope;
 pub mod target;
 mod words;
 
@@ -99,7 +102,7 @@ pub mod prelude {
         Dynamic, Fixed, FullWave, Global, LaneMask, Lanes, Lds, Shape, Stream, WAVE_SIZE, Wave,
         Widen, Workgroup, fast, kernel,
         op::{And, Max, Min, Or, Scan, Sum, Xor},
-        sync,
+        sync::{self, Memory, Ordering, Scope},
     };
     #[doc(no_inline)]
     pub use half::{bf16, f16};
@@ -109,6 +112,11 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::bitcode::*;
+    pub use crate::compat::fence::opencl::{
+        memory as opencl_memory, ordering as opencl_ordering, scope as opencl_scope,
+    };
+    pub use crate::counter::Counter;
     pub use crate::memory::allocator::LdsAllocator;
+    pub use crate::sync::counted::wait_until;
     pub use crate::workgroup::{enter_kernel, with_workgroup};
 }

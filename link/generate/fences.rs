@@ -1,18 +1,69 @@
-//! The fences of barriers.
+//! Fences, and what they share with atomics.
 
-use super::function;
+use super::family;
+use crate::scope::{self, Memory, Scope};
+use core::sync::atomic::Ordering;
 
-pub fn functions() -> String {
-    let mut ir: String = String::from("!0 = !{!\"amdgpu-synchronize-as\", !\"local\"}\n");
-    for order in ["release", "acquire"] {
-        for (name, scope, tag) in [
-            ("wave", "wavefront", ""),
-            ("workgroup", "workgroup", ""),
-            ("lds", "workgroup", ", !mmra !0"),
-        ] {
-            let body: String = format!("fence syncscope(\"{scope}\") {order}{tag}\nret void");
-            ir += &function("void", &format!("{order}_{name}"), "", &body);
+const SCOPES: [(Scope, &str); 5] = [
+    (Scope::Thread, "singlethread"),
+    (Scope::Wave, "wavefront"),
+    (Scope::Workgroup, "workgroup"),
+    (Scope::Device, "agent"),
+    (Scope::System, ""),
+];
+
+const ORDERS: [(Ordering, &str); 5] = [
+    (Ordering::Relaxed, "monotonic"),
+    (Ordering::Release, "release"),
+    (Ordering::Acquire, "acquire"),
+    (Ordering::AcqRel, "acq_rel"),
+    (Ordering::SeqCst, "seq_cst"),
+];
+
+/// One combination of arguments, with LLVM's words for it.
+pub struct Request {
+    pub scope: Scope,
+    pub memory: Memory,
+    pub syncscope: String,
+    pub order: &'static str,
+}
+
+/// A case for each scope and ordering in each of `memories`.
+pub fn cases(memories: &[Memory], case: impl Fn(&Request) -> String) -> Vec<(u32, String)> {
+    let mut cases: Vec<(u32, String)> = Vec::new();
+    for &memory in memories {
+        for (scope, scope_name) in SCOPES {
+            for (ordering, order) in ORDERS {
+                let request: Request = Request {
+                    scope,
+                    memory,
+                    syncscope: format!("syncscope(\"{scope_name}\")"),
+                    order,
+                };
+                cases.push((scope::key(scope, ordering, memory), case(&request)));
+            }
         }
     }
-    ir
+    cases
+}
+
+pub fn functions() -> String {
+    let memories: [Memory; 3] = [Memory::Lds, Memory::Global, Memory::All];
+    family("void", "fence", "", cases(&memories, fence))
+}
+
+fn fence(request: &Request) -> String {
+    let fence: String = format!("fence {} {}", request.syncscope, request.order);
+    let space: &str = match request.memory {
+        _ if request.order == "monotonic" => return "ret void".into(),
+        Memory::All => return format!("{fence}\nret void"),
+        Memory::Lds => "local",
+        Memory::Global => "global",
+    };
+    // InstCombine drops one of two neighbouring fences without a look at their tags, so a fence for
+    // LDS could swallow one for global memory. This keeps them apart, and emits nothing.
+    let apart: &str = "call void @llvm.sideeffect()";
+    format!(
+        "{apart}\n{fence}, !mmra !{{!\"amdgpu-synchronize-as\", !\"{space}\"}}\n{apart}\nret void"
+    )
 }

@@ -4,6 +4,7 @@
 //! is one function that switches on its first argument. That argument is a constant wherever the
 //! crate calls it, so inlining leaves one case. `src/arch` declares them all.
 
+mod atomics;
 mod buffers;
 pub mod bundle;
 mod copies;
@@ -15,6 +16,7 @@ mod lds;
 mod matrix;
 mod memory;
 mod trap;
+mod waits;
 
 use crate::target::Chip;
 
@@ -34,6 +36,8 @@ pub fn module(chip: &Chip, wave_size: u32) -> String {
         &fused::functions(chip, wave_size),
         &matrix::functions(chip, wave_size),
         &fences::functions(),
+        &atomics::functions(),
+        &waits::functions(chip),
     ]
     .join("\n")
 }

@@ -63,6 +63,7 @@ macro_rules! foreign {
     };
 }
 
+pub mod atomic;
 pub mod buffer;
 pub mod copy;
 pub mod fused;

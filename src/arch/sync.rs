@@ -1,12 +1,16 @@
-//! Barriers and their fences.
+//! Fences, waits, barriers and hints for the scheduler.
 
 linked! {
-    pub safe fn release_wave();
-    pub safe fn acquire_wave();
-    pub safe fn release_workgroup();
-    pub safe fn acquire_workgroup();
-    pub safe fn release_lds();
-    pub safe fn acquire_lds();
+    /// The fence numbered by `scope::key`.
+    pub safe fn fence(key: u32);
+    /// The wait numbered by `counter::key`.
+    pub safe fn wait(key: u32);
+    pub safe fn wait_all();
+    /// Signals the barrier where it is split, and elsewhere does nothing.
+    pub safe fn barrier_arrive();
+    /// Waits at the barrier where it is split, and elsewhere is the whole barrier.
+    pub safe fn barrier_wait();
+    pub safe fn set_priority(level: u32);
 }
 
 /// The workgroup barrier, with no fence.
@@ -19,4 +23,21 @@ pub fn barrier() {
 #[inline(always)]
 pub fn wave_barrier() {
     device!(core::arch::amdgpu::wave_barrier())
+}
+
+#[inline(always)]
+pub fn sleep<const UNITS: u32>() {
+    device!(core::arch::amdgpu::s_sleep::<UNITS>())
+}
+
+#[inline(always)]
+pub fn sched_barrier<const MASK: u32>() {
+    // SAFETY: it only narrows the scheduler's choice among orders that are all right.
+    device!(unsafe { core::arch::amdgpu::sched_barrier::<MASK>() })
+}
+
+#[inline(always)]
+pub fn sched_group_barrier<const MASK: u32, const SIZE: u32, const ID: u32>() {
+    // SAFETY: as above.
+    device!(unsafe { core::arch::amdgpu::sched_group_barrier::<MASK, SIZE, ID>() })
 }

@@ -1,6 +1,6 @@
 //! The barriers of CUDA and HIP.
 
-use crate::sync;
+use crate::sync::{self, Memory, Scope};
 use crate::workgroup::with_workgroup;
 
 /// [`sync::wave_barrier`]. The active lanes already run together, so the mask changes nothing.
@@ -19,13 +19,11 @@ pub fn syncthreads() {
 /// [`Workgroup::count`](crate::Workgroup::count) takes one.
 #[inline(always)]
 pub fn syncthreads_count(predicate: bool) -> u32 {
-    crate::arch::sync::release_workgroup();
-    let count: u32 = with_workgroup(
+    let count = inlined!(|| with_workgroup(
         #[inline(always)]
-        |wg| wg.count(predicate),
-    );
-    crate::arch::sync::acquire_workgroup();
-    count
+        |wg| wg.count(predicate)
+    ));
+    sync::fenced(Scope::Workgroup, Memory::All, count)
 }
 
 /// [`syncthreads`], and whether `predicate` holds in every thread.

@@ -19,6 +19,7 @@
 //! ```
 
 mod block;
+pub(crate) mod fence;
 mod warp;
 
 pub use crate::bits::{
@@ -26,4 +27,5 @@ pub use crate::bits::{
     funnel_right as funnelshift_r, funnel_right_clamped as funnelshift_rc,
 };
 pub use block::*;
+pub use fence::*;
 pub use warp::*;

@@ -6,6 +6,10 @@ pub mod copy;
 mod slice;
 
 pub use buffer::Buffer;
+mod atomic;
+mod slice;
+
+pub use atomic::{Atomic, AtomicInteger, AtomicValue};
 pub use slice::Slice;
 
 /// A slice of global memory. As a kernel's parameter it is a pointer and then a 64-bit length, in

@@ -1,33 +1,56 @@
-//! Barriers.
+//! Fences, barriers, waits and hints for the scheduler. For atomics, see
+//! [`Slice::atomic`](crate::Slice::atomic).
+//!
+//! Most kernels need only [`barrier`]. A tuned inner loop composes the smaller parts:
+//!
+//! ```no_run
+//! use wavekit::sync::{self, schedule, wait};
+//!
+//! // A wait.
+//! wait::loads::<2>();
+//!
+//! // A wait and a barrier.
+//! wait::loads::<2>();
+//! sync::bare_barrier();
+//!
+//! // The same, with a scheduling barrier on each side.
+//! schedule::isolate(|| {
+//!     wait::loads::<2>();
+//!     sync::bare_barrier();
+//! });
+//! ```
 
-use crate::arch::sync;
+mod barriers;
+pub(crate) mod counted;
+pub mod schedule;
+pub mod wait;
 
-/// Waits for every thread of the workgroup. What any of them wrote before, to LDS or global memory,
-/// all of them see after.
+pub use crate::scope::{Memory, Scope};
+pub use barriers::*;
+#[doc(no_inline)]
+pub use core::sync::atomic::Ordering;
+
+use crate::{arch, scope};
+
+/// Orders the caller's accesses to `memory`, as the threads of `scope` see them.
 ///
-/// Every thread of the workgroup must reach the same call.
-#[doc(alias = "__syncthreads")]
+/// It pairs as [`core::sync::atomic::fence`] does: what a thread wrote before a release fence and an
+/// atomic store, another sees after an atomic load of that value and an acquire fence.
+///
+/// With constant arguments it is just the waits and cache operations that the chip needs. A relaxed
+/// fence, and one of thread or wave scope, emits nothing. One for LDS waits for no global access.
+///
+/// ```no_run
+/// use wavekit::prelude::*;
+///
+/// fn publish(data: Global<f32>, ready: Global<u32>) {
+///     data.store(0, 1.5);
+///     sync::fence(Scope::Device, Ordering::Release, Memory::Global);
+///     ready.atomic(0, Scope::Device).store(1, Ordering::Relaxed);
+/// }
+/// ```
+#[doc(alias = "__threadfence", alias = "atomic_work_item_fence")]
 #[inline(always)]
-pub fn barrier() {
-    sync::release_workgroup();
-    sync::barrier();
-    sync::acquire_workgroup();
-}
-
-/// As [`barrier`], but it orders only LDS, so global loads and stores stay in flight.
-#[inline(always)]
-pub fn lds_barrier() {
-    sync::release_lds();
-    sync::barrier();
-    sync::acquire_lds();
-}
-
-/// Orders memory among the active lanes of the wave: what one wrote before, the others see after.
-/// It emits no instruction.
-#[doc(alias = "__syncwarp")]
-#[inline(always)]
-pub fn wave_barrier() {
-    sync::release_wave();
-    sync::wave_barrier();
-    sync::acquire_wave();
+pub fn fence(scope: Scope, order: Ordering, memory: Memory) {
+    arch::sync::fence(scope::key(scope, order, memory));
 }

@@ -79,6 +79,9 @@ pub struct Chip {
     /// A vector instruction may not read a carry within two wait states of its being written.
     #[allow(dead_code, reason = "only the build script reads it")]
     pub(crate) slow_carry: bool,
+    /// A wave can signal the barrier, and wait for it later.
+    #[allow(dead_code, reason = "only the build script reads it")]
+    pub(crate) split_barrier: bool,
 }
 
 const KIB: usize = 1024;
@@ -103,6 +106,7 @@ const GCN3: Chip = Chip {
     copy_sizes: &[4],
     vector_memory_errata: false,
     slow_carry: false,
+    split_barrier: false,
 };
 const GCN5: Chip = Chip {
     generation: Generation::Gfx9,
@@ -161,6 +165,7 @@ const RDNA4: Chip = Chip {
     wide_bpermute: true,
     min_max_skip_snan: true,
     matrix_unit: MatrixUnit::Wmma,
+    split_barrier: true,
     ..RDNA3
 };
 const GFX12_5: Chip = Chip {

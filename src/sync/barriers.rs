@@ -1,0 +1,80 @@
+//! Barriers.
+
+use super::{Memory, Ordering, Scope, fence};
+use crate::arch::sync;
+
+/// Runs `meet` between a release and an acquire fence.
+#[inline(always)]
+pub(crate) fn fenced<R>(scope: Scope, memory: Memory, meet: impl FnOnce() -> R) -> R {
+    fence(scope, Ordering::Release, memory);
+    let result: R = meet();
+    fence(scope, Ordering::Acquire, memory);
+    result
+}
+
+/// Waits for every thread of the workgroup. What any of them wrote before, to LDS or global memory,
+/// all of them see after.
+///
+/// Every thread of the workgroup must reach the same call.
+#[doc(alias = "__syncthreads")]
+#[inline(always)]
+pub fn barrier() {
+    fenced(Scope::Workgroup, Memory::All, sync::barrier);
+}
+
+/// As [`barrier`], but it orders only LDS, so global loads and stores stay in flight.
+#[inline(always)]
+pub fn lds_barrier() {
+    fenced(Scope::Workgroup, Memory::Lds, sync::barrier);
+}
+
+/// As [`barrier`], but it waits for no memory access: put the [`wait`](super::wait)s that you need
+/// before it. The compiler moves no access across it.
+///
+/// Before gfx90a the compiler puts a wait for everything before each barrier, this one too.
+#[doc(alias = "s_barrier")]
+#[inline(always)]
+pub fn bare_barrier() {
+    fenced(Scope::Wave, Memory::All, sync::barrier);
+}
+
+/// Orders memory among the active lanes of the wave: what one wrote before, the others see after.
+/// It emits no instruction.
+#[doc(alias = "__syncwarp")]
+#[inline(always)]
+pub fn wave_barrier() {
+    fenced(Scope::Wave, Memory::All, sync::wave_barrier);
+}
+
+/// The first half of a barrier: it publishes the caller's accesses to `memory`, and goes on.
+///
+/// Every thread of the workgroup must call it and then [`barrier_wait`], with no other barrier or
+/// workgroup collective in between. From gfx12 on, the work in between overlaps the wait for other
+/// waves. On earlier chips the waves meet at `barrier_wait`.
+///
+/// ```no_run
+/// use wavekit::prelude::*;
+///
+/// fn swap_with_neighbour(tile: Lds<f32>, thread: usize, value: f32) -> f32 {
+///     tile.store(thread, value);
+///     sync::barrier_arrive(Memory::Lds);
+///     let weight = fast::exp(value);
+///     sync::barrier_wait(Memory::Lds);
+///     weight * tile.load(thread ^ 64)
+/// }
+/// ```
+#[doc(alias = "s_barrier_signal")]
+#[inline(always)]
+pub fn barrier_arrive(memory: Memory) {
+    fence(Scope::Workgroup, Ordering::Release, memory);
+    sync::barrier_arrive();
+}
+
+/// The second half of a barrier: it waits until every thread has called [`barrier_arrive`], and
+/// then sees what they wrote to `memory` before that call.
+#[doc(alias = "s_barrier_wait")]
+#[inline(always)]
+pub fn barrier_wait(memory: Memory) {
+    sync::barrier_wait();
+    fence(Scope::Workgroup, Ordering::Acquire, memory);
+}
