@@ -1,0 +1,6 @@
+//! Kernels for the tests of barriers, fences, waits and atomics.
+#![no_std]
+
+mod atomics;
+mod barriers;
+mod waits;
