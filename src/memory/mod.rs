@@ -1,15 +1,13 @@
 //! Memory that threads share: global memory and LDS.
 
 pub(crate) mod allocator;
+mod atomic;
 mod buffer;
 pub mod copy;
 mod slice;
 
-pub use buffer::Buffer;
-mod atomic;
-mod slice;
-
 pub use atomic::{Atomic, AtomicInteger, AtomicValue};
+pub use buffer::Buffer;
 pub use slice::Slice;
 
 /// A slice of global memory. As a kernel's parameter it is a pointer and then a 64-bit length, in
