@@ -2,5 +2,6 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod attention;
 mod layer_norm;
 mod softmax;

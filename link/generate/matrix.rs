@@ -9,7 +9,8 @@ pub fn functions(chip: &Chip, wave_size: u32) -> String {
         multiply_add(chip.matrix_unit, wave_size, "bf16"),
         transposing_read(chip),
         require_full_wave(wave_size),
-        lds_addresses(),
+        lds_pointer(),
+        pack_halves(),
     ]
     .concat()
 }
@@ -121,21 +122,19 @@ fn require_full_wave(wave_size: u32) -> String {
     function("i32", "require_full_wave", "i32 %value", &body)
 }
 
-/// Between a generic pointer into LDS and its 32-bit address, which fits one shuffle.
-fn lds_addresses() -> String {
-    function(
-        "i32",
-        "expose_lds",
-        "ptr %flat",
-        "%lds = addrspacecast ptr %flat to ptr addrspace(3)\n\
-         %address = ptrtoint ptr addrspace(3) %lds to i32\n\
-         ret i32 %address",
-    ) + &function(
-        "ptr",
-        "exposed_lds",
-        "i32 %address",
-        "%lds = inttoptr i32 %address to ptr addrspace(3)\n\
-         %flat = addrspacecast ptr addrspace(3) %lds to ptr\n\
-         ret ptr %flat",
-    )
+fn lds_pointer() -> String {
+    let body: &str = "%lds = inttoptr i32 %address to ptr addrspace(3)\n\
+                      %flat = addrspacecast ptr addrspace(3) %lds to ptr\n\
+                      ret ptr %flat";
+    function("ptr", "lds_pointer", "i32 %address", body)
+}
+
+/// As a vector, the halves take one permute or load straight into place. As integers they take a
+/// shift and an `or`.
+fn pack_halves() -> String {
+    let body: &str = "%half = insertelement <2 x i16> poison, i16 %low, i32 0\n\
+                      %both = insertelement <2 x i16> %half, i16 %high, i32 1\n\
+                      %word = bitcast <2 x i16> %both to i32\n\
+                      ret i32 %word";
+    function("i32", "pack_halves", "i16 %low, i16 %high", body)
 }

@@ -106,10 +106,10 @@ mod ir {
 linked! {
     /// `value`. It traps before the result can be used, unless every lane of the wave is active.
     pub safe fn require_full_wave(value: u32) -> u32;
-    /// The 32-bit address of a pointer into LDS.
-    pub safe fn expose_lds(pointer: *const u8) -> u32;
-    /// The inverse of [`expose_lds`].
-    pub safe fn exposed_lds(address: u32) -> *const u8;
+    /// The inverse of [`lds_address`](super::copy::lds_address).
+    pub safe fn lds_pointer(address: u32) -> *const u8;
+    /// Two 16-bit values in one register, by one instruction or none.
+    pub safe fn pack_halves(low: u16, high: u16) -> u32;
 }
 
 /// `left * right + sums`, in the layouts of [`LAYOUT`].

@@ -1,7 +1,7 @@
 //! The sum of products, and the work on its elements and rows between two products.
 
 use super::view::Run;
-use super::{Factor, Float, Left, Matrix, PerRow, Right, WAVE, each};
+use super::{Factor, Float, Left, Matrix, PerRow, Right, WAVE, each, packed};
 use crate::arch::matrix::{self, FACTORS, HAS_MULTIPLY, LAYOUT, Operand, SIDE, SUMS};
 use crate::arch::{lanes, math};
 use crate::memory::Space;
@@ -106,7 +106,7 @@ impl Accumulator {
 
     #[inline(always)]
     fn rounded<T: Float>(self) -> [T; SUMS] {
-        each(inlined!(|at: u32| T::from_sum(self.0[at as usize])))
+        packed(inlined!(|at: u32| T::from_sum(self.0[at as usize])))
     }
 }
 

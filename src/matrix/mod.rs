@@ -43,16 +43,31 @@ pub use rows::PerRow;
 pub use view::Matrix;
 
 use crate::wave::Segment;
+use crate::{arch, words};
+use bytemuck::{Pod, cast};
 
 /// The lanes that hold a fragment. What goes through it has passed `require_full_wave`.
 const WAVE: Segment = Segment::full(crate::target::WAVE_SIZE);
 
 /// As `array::from_fn`, but always inlined, so that the array stays in registers.
 #[inline(always)]
-fn each<T: bytemuck::Pod, const N: usize>(mut item: impl FnMut(u32) -> T) -> [T; N] {
+fn each<T: Pod, const N: usize>(mut item: impl FnMut(u32) -> T) -> [T; N] {
     let mut items: [T; N] = [T::zeroed(); N];
     for index in 0..N {
         items[index] = item(index as u32);
+    }
+    items
+}
+
+/// As [`each`], for items that will be used as whole registers.
+#[inline(always)]
+fn packed<T: Pod, const N: usize>(item: impl FnMut(u32) -> T) -> [T; N] {
+    let mut items: [T; N] = each(item);
+    if const { size_of::<T>() == 2 } {
+        for word in 0..N / 2 {
+            let (low, high): (u16, u16) = (cast(items[2 * word]), cast(items[2 * word + 1]));
+            words::set(&mut items, word, arch::matrix::pack_halves(low, high));
+        }
     }
     items
 }

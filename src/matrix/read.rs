@@ -1,9 +1,9 @@
 //! The LDS matrix reads of Hygon's gfx928 and gfx936, on AMD's wave64 chips.
 
 use super::view::Run;
-use super::{Matrix, Readable, each};
+use super::{Matrix, Readable, each, packed};
 use crate::arch::matrix::{self, SIDE};
-use crate::arch::{self, lanes, memory};
+use crate::arch::{self, copy, lanes, memory};
 use crate::memory::{Lds, LdsSpace};
 use crate::route::Shuffle;
 use crate::target::WAVE_SIZE;
@@ -73,7 +73,7 @@ impl Form {
 /// Rows of two neighbours as two columns.
 #[inline(always)]
 fn unzip<T: Pod, const HALF: usize>(pairs: [[T; 2]; HALF]) -> [[T; HALF]; 2] {
-    each(inlined!(|side: u32| each(inlined!(
+    each(inlined!(|side: u32| packed(inlined!(
         |down: u32| pairs[down as usize][side as usize]
     ))))
 }
@@ -82,13 +82,13 @@ impl<T: Pod> ReadSource<T> for Lds<T> {}
 impl<T: Pod> sealed::Source<T> for Lds<T> {
     #[inline(always)]
     fn columns<const HALF: usize>(self, form: Form) -> [[T; HALF]; 2] {
-        let own: u32 = matrix::expose_lds(self.as_ptr().cast());
+        let own: u32 = copy::lds_address(self.as_ptr().cast());
         arch::require((self.len() >= 2 * HALF) & own.is_multiple_of(CHUNK as u32));
         let (own, lane): (u32, u32) = (matrix::require_full_wave(own), lanes::lane());
         let find = inlined!(|down: u32, column: u32| -> *const T {
             let (source, place): (u32, u32) = form.source(down, column);
             let chunk: u32 = Segment::full(SIDE).shuffle(Shuffle::Index, own, source);
-            matrix::exposed_lds(chunk + place * size_of::<T>() as u32).cast()
+            matrix::lds_pointer(chunk + place * size_of::<T>() as u32).cast()
         });
         // SAFETY: all lanes are active and each has checked its chunk. Every access is inside one
         // chunk, at a multiple of its own size.
@@ -104,7 +104,7 @@ impl<T: Pod> sealed::Source<T> for Lds<T> {
                     matrix::transposing_read(find(down, SIDE * side + across))
                 )))
             } else {
-                each(inlined!(|side: u32| each(inlined!(|down: u32| {
+                each(inlined!(|side: u32| packed(inlined!(|down: u32| {
                     memory::load(
                         memory::LDS,
                         find(down, form.column(lane, side)),

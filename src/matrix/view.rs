@@ -1,8 +1,8 @@
 //! A slice seen as a matrix, and each lane's bounds-checked part of a block of it.
 
-use super::each;
+use super::packed;
 use crate::arch::matrix::{self, PIECE, SIDE};
-use crate::arch::{self, lanes, memory};
+use crate::arch::{self, copy, lanes, memory};
 use crate::memory::{Slice, Space};
 use bytemuck::Pod;
 use core::hint::cold_path;
@@ -146,7 +146,7 @@ impl<T: Pod, S: Space> Matrix<T, S> {
                     .load_items_or(self.offset(row, first), T::zeroed());
             }
             let (data, start) = (self.if_lines_have(row), self.offset(first, row));
-            return each(inlined!(|item: u32| data
+            return packed(inlined!(|item: u32| data
                 .get(start + self.offset(item, 0))
                 .unwrap_or(T::zeroed())));
         }
@@ -158,18 +158,17 @@ impl<T: Pod, S: Space> Matrix<T, S> {
             } else if run.in_order && self.can_transpose(N) {
                 let (down, across) = matrix::transposing_piece(lanes::lane(), size_of::<T>());
                 let piece: usize = self.offset(first + down, across);
-                let own: u32 = matrix::require_full_wave(matrix::expose_lds(
+                let own: u32 = matrix::require_full_wave(copy::lds_address(
                     self.data.as_ptr().add(piece).cast(),
                 ));
-                let from: *const T = matrix::exposed_lds(own).cast();
+                let from: *const T = matrix::lds_pointer(own).cast();
                 bytemuck::cast(matrix::transposing_read(
                     from.add((row / SIDE * SIDE) as usize),
                 ))
             } else {
-                each(inlined!(|item: u32| self
+                packed(inlined!(|item: u32| self
                     .data
-                    .load_items_unchecked::<1>(self.offset(first + item, row))
-                    [0]))
+                    .load_items_unchecked::<1>(self.offset(first + item, row))[0]))
             }
         }
     }
@@ -179,7 +178,7 @@ impl<T: Pod, S: Space> Matrix<T, S> {
     fn can_transpose(self, count: usize) -> bool {
         S::NUMBER == memory::LDS
             && matrix::transposes::<T>(count)
-            && (matrix::expose_lds(self.data.as_ptr().cast()) as usize
+            && (copy::lds_address(self.data.as_ptr().cast()) as usize
                 | (self.stride * size_of::<T>()))
             .is_multiple_of(PIECE)
     }

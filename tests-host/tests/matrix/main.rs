@@ -1,5 +1,6 @@
 //! Matrix reads, fragments and the attention example.
 
+mod attention;
 mod fragments;
 mod reads;
 mod refusals;

@@ -43,6 +43,11 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    /// The lanes in a wave of the kernel `name`.
+    pub fn wave_size(&self, name: &str) -> Result<u32> {
+        Ok(self.object.kernel(name)?.wave_size())
+    }
+
     pub fn cost(&self) -> Cost {
         self.cost
     }

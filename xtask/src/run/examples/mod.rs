@@ -1,5 +1,6 @@
 //! The host's side of each example. A new example is a module and a row of [`EXAMPLES`].
 
+mod attention;
 mod rows;
 
 use anyhow::Result;
@@ -21,5 +22,9 @@ pub const EXAMPLES: &[Example] = &[
     Example {
         name: "layer_norm",
         prepare: rows::layer_norm,
+    },
+    Example {
+        name: "attention",
+        prepare: attention::attention,
     },
 ];
