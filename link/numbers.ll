@@ -25,3 +25,19 @@ define weak_odr hidden float @wavekit.quieten(float %value) alwaysinline nounwin
   %quiet = call float @llvm.canonicalize.f32(float %opaque)
   ret float %quiet
 }
+
+; The minimum and the maximum that skip any NaN. LLVM joins two `llvm.minimumnum` into a `v_min3_f32`
+; without quietening its operands, and a signalling NaN then drops its partner.
+define weak_odr hidden float @wavekit.min_f32(float %a, float %b) alwaysinline nounwind {
+  %quiet_a = call float @llvm.canonicalize.f32(float %a)
+  %quiet_b = call float @llvm.canonicalize.f32(float %b)
+  %result = call float @llvm.minnum.f32(float %quiet_a, float %quiet_b)
+  ret float %result
+}
+
+define weak_odr hidden float @wavekit.max_f32(float %a, float %b) alwaysinline nounwind {
+  %quiet_a = call float @llvm.canonicalize.f32(float %a)
+  %quiet_b = call float @llvm.canonicalize.f32(float %b)
+  %result = call float @llvm.maxnum.f32(float %quiet_a, float %quiet_b)
+  ret float %result
+}

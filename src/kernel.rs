@@ -1,9 +1,36 @@
 //! The `kernel!` macro.
 
+use crate::memory::Global;
+use half::{bf16, f16};
+
+/// A type that a launch passes as it lies in memory. rustc would make a struct or an array a hidden
+/// pointer, and the kernel would then read the launch's bytes as an address.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take a `{Self}` from its launch",
+    note = "parameters are `Global<T>` slices, numbers and raw pointers; pass a struct field by field, or in a `Global`"
+)]
+pub trait Parameter {}
+
+macro_rules! parameters {
+    ($($type:ty),*) => {$(impl Parameter for $type {})*};
+}
+
+parameters!(
+    u8, i8, u16, i16, u32, i32, u64, i64, usize, isize, f16, bf16, f32, f64
+);
+impl<T> Parameter for Global<T> {}
+impl<T> Parameter for *const T {}
+impl<T> Parameter for *mut T {}
+
+/// Compiles only if `T` is a [`Parameter`].
+#[inline(always)]
+pub fn is_parameter<T: Parameter>() {}
+
 /// Defines kernels, each exported under its own name.
 ///
 /// The first parameter has no type. It names the `&mut` [`Workgroup`](crate::Workgroup). The others
-/// come from the launch: [`Global`](crate::Global) slices, numbers and `#[repr(C)]` structs.
+/// come from the launch: [`Global`](crate::Global) slices, numbers and raw pointers. Pass a struct
+/// field by field, or in a `Global`.
 ///
 /// | Attribute | Meaning |
 /// | --- | --- |
@@ -66,6 +93,8 @@ macro_rules! __kernel {
                 $($array: $crate::Lds<$type>,)*
                 $($parameter: $kind),*
             ) $body
+
+            $($crate::__private::is_parameter::<$kind>();)*
 
             type __KernelLds = $crate::__private::LdsAllocator<
                 { 0 $(+ $crate::__private::LdsAllocator::bytes::<$type>($len))* },

@@ -8,9 +8,13 @@ use crate::target::Chip;
 /// How a shuffle's argument names the source lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shuffle {
+    /// That lane of the segment.
     Index,
+    /// That many lanes below the caller.
     Up,
+    /// That many lanes above the caller.
     Down,
+    /// The caller's lane with those bits flipped.
     Xor,
 }
 

@@ -80,6 +80,10 @@ pub fn ballot(condition: bool) -> u64 {
 #[inline(always)]
 pub fn in_mask(mask: u64) -> bool {
     if const { WAVE_SIZE == 64 } {
+        // LLVM can write a negative constant as a 32-bit literal, which the chip extends with zeros.
+        if (i32::MIN.into()..-16).contains(&(mask as i64)) {
+            return !ir::in_mask_64(!mask);
+        }
         ir::in_mask_64(mask)
     } else {
         ir::in_mask_32(mask as u32)

@@ -10,7 +10,8 @@ use crate::arch::{fused, lanes};
 use crate::number::Accumulator;
 use crate::op::{Kind, Op};
 use crate::pattern::{Dpp, Fused, REDUCE, SCAN};
-use crate::route::Shuffle;
+use crate::route::{Route, Shuffle};
+use crate::target::{CHIP, WAVE_SIZE};
 use core::marker::PhantomData;
 
 /// Combines values of type `A` with the operator `O` over the segments of a wave.
@@ -180,7 +181,17 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
     pub fn shuffle(self, kind: Shuffle, value: A, argument: u32, width: u32) -> A {
         value.map(
             #[inline(always)]
-            |word| Segment::full(width).route(kind, word, argument),
+            |word| {
+                let moved: u32 = Segment::full(width).route(kind, word, argument);
+                // A swizzle's result may go to either register file, and whole-wave mode then gives
+                // it an ordinary register, which overwrites what idle lanes keep there.
+                let route: Route = kind.route(argument, width, CHIP, WAVE_SIZE).0;
+                if !self.segment.full && matches!(route, Route::Swizzle(_)) {
+                    lanes::pin_to_lane(moved)
+                } else {
+                    moved
+                }
+            },
         )
     }
 }

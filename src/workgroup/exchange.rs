@@ -6,6 +6,7 @@
 //! halves sized by the type would overlap when the type changes.
 
 use super::{Shape, Workgroup};
+use crate::arch::lanes;
 use crate::arch::memory::{self, LDS};
 use crate::layout::SCRATCH_HALF;
 use crate::target::WAVE_SIZE;
@@ -104,7 +105,7 @@ impl<S: Shape> Workgroup<S> {
     /// Combines one value from each wave, in order, in every thread. It returns the result of the
     /// waves before the caller's, which is meaningless in wave 0, and the result of all.
     ///
-    /// It needs no other lane, so it suits a partial wave, and any type and operator.
+    /// It needs no other lane, so it suits any type and operator.
     #[inline(always)]
     pub(super) fn scan_waves<T: Pod>(&mut self, partial: T, op: &impl Fn(T, T) -> T) -> (T, T) {
         let (own, waves): (u32, u32) = (self.thread() / WAVE_SIZE, self.waves());
@@ -138,9 +139,16 @@ impl<S: Shape> Workgroup<S> {
                     }
                 },
             );
-            for slot in 0..capacity.min(waves - first) {
+            let mut slot: u32 = 0;
+            while slot < capacity.min(waves - first) {
                 // SAFETY: the slot is below the capacity.
                 visit(first + slot, unsafe { slots.load(slot) });
+                // Hidden, or LLVM unrolls for the most waves and the kernel pays a register for each.
+                slot = if S::AXES.is_some() {
+                    slot + 1
+                } else {
+                    lanes::hide_constant(slot + 1)
+                };
             }
         }
         (before, total)

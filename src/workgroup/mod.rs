@@ -6,6 +6,7 @@ mod fold;
 mod pipeline;
 mod shape;
 mod stream;
+mod table;
 mod tile;
 
 pub use pipeline::Streams;

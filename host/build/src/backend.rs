@@ -84,6 +84,9 @@ impl Backend<'_> {
         );
         first.arg("-internalize-public-api-file=exports.txt");
         first.arg("-forceattrs-csv-path=attributes.csv");
+        // Recording what inlined references cannot alias takes a third of the time; slices are raw
+        // pointers and gain nothing from it.
+        first.arg("-enable-noalias-to-md-conversion=false");
         first.args((!self.line_tables).then_some("-strip-debug"));
         run(&mut first, ErrorKind::Compile)?;
         let mut second = round(

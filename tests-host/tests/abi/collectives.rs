@@ -28,10 +28,16 @@ pub fn every_call(rng: &mut Rng, wave: u32) -> Vec<Call> {
     let scans = pairs.iter().map(|&(op, number)| Scan(op, number, 1));
     let matches = TYPES[6..].iter().flat_map(|&t| [MatchAny(t), MatchAll(t)]);
     let broadcasts = TYPES.map(|t| Broadcast(t, None));
-    let shared = reductions.clone().chain(scans).chain(broadcasts).chain([Any, All]);
+    let shared = reductions
+        .clone()
+        .chain(scans)
+        .chain(broadcasts)
+        .chain([Any, All]);
 
     let mut all = calls(Group::Workgroup, shared.clone().chain([Count]));
-    let only_waves = [Ballot, Active, Elect, Rank].into_iter().chain(TYPES.map(BroadcastFirst));
+    let only_waves = [Ballot, Active, Elect, Rank]
+        .into_iter()
+        .chain(TYPES.map(BroadcastFirst));
     all.extend(calls(Group::Tile(wave), shared.chain(only_waves)));
     all.extend(calls(Group::Warp(None), matches.clone()));
     for verb in reductions.chain(matches).chain([Ballot, Any, All]) {
@@ -53,13 +59,17 @@ pub fn every_call(rng: &mut Rng, wave: u32) -> Vec<Call> {
 
 /// The statements that make a call with the words `given`, and leave its results in `r`.
 pub fn statements(call: Call, r: &str) -> String {
-    let number = |constant: Option<u32>, given: &str| constant.map_or(given.into(), |n| n.to_string());
+    let number =
+        |constant: Option<u32>, given: &str| constant.map_or(given.into(), |n| n.to_string());
     let (scope, sync, mask, width) = match call.group {
         Group::Workgroup => ("workgroup_", "", String::new(), None),
         Group::Warp(width) => ("", "", String::new(), width),
-        Group::Masked { mask, width } => {
-            ("", "_sync", mask.map_or("given[1], ".into(), |m| format!("{m:#x}ul, ")), width)
-        }
+        Group::Masked { mask, width } => (
+            "",
+            "_sync",
+            mask.map_or("given[1], ".into(), |m| format!("{m:#x}ul, ")),
+            width,
+        ),
         _ => ("wave_", "", String::new(), None),
     };
     let bits = format!("u{}", 8 * call.verb.bytes());
@@ -68,7 +78,13 @@ pub fn statements(call: Call, r: &str) -> String {
         let call = format!("wk_{scope}{name}{sync}_{kind}({mask}{}{rest})", value(kind));
         format!("{r}[{at}] = BITS({bits}, {call});")
     };
-    let operator = |op| if op == Op::Sum { "add".into() } else { format!("{op:?}").to_lowercase() };
+    let operator = |op| {
+        if op == Op::Sum {
+            "add".into()
+        } else {
+            format!("{op:?}").to_lowercase()
+        }
+    };
     // Any bit of a predicate makes it true.
     let vote = |name: &str| {
         let scope = scope.trim_start_matches("wave_");
@@ -76,7 +92,9 @@ pub fn statements(call: Call, r: &str) -> String {
     };
     match call.verb {
         Verb::Shuffle(kind, Plain(t, _), by) => {
-            let name = format!("shfl_{kind:?}").to_lowercase().replace("_index", "");
+            let name = format!("shfl_{kind:?}")
+                .to_lowercase()
+                .replace("_index", "");
             let (by, width) = (number(by, "(u32)given[0]"), number(width, "given[0] >> 32"));
             typed(0, &name, t, &format!(", {by}, {width}"))
         }
@@ -87,7 +105,9 @@ pub fn statements(call: Call, r: &str) -> String {
             let name = ["scan", "scan_exclusive", "reduce"][at];
             typed(at, &format!("{name}_{}", operator(op)), &t.name(), "")
         })),
-        Verb::MatchAny(Plain(t, _)) => format!("{r}[0] = wk_match_any{sync}_{t}({mask}{});", value(t)),
+        Verb::MatchAny(Plain(t, _)) => {
+            format!("{r}[0] = wk_match_any{sync}_{t}({mask}{});", value(t))
+        }
         Verb::MatchAll(Plain(t, _)) => format!(
             "int same = 7; {r}[0] = wk_match_all{sync}_{t}({mask}{}, &same); {r}[1] = same;",
             value(t)
@@ -104,15 +124,27 @@ fn source(program: &Program, number: usize) -> String {
     let [mut before, mut inside, mut after] = [const { String::new() }; 3];
     let (mut input, mut output) = (0, 0);
     for (at, &call) in program.calls.iter().enumerate() {
-        writeln!(before, "u64 r{at}[3] = {{UNTOUCHED, UNTOUCHED, UNTOUCHED}};").unwrap();
+        writeln!(
+            before,
+            "u64 r{at}[3] = {{UNTOUCHED, UNTOUCHED, UNTOUCHED}};"
+        )
+        .unwrap();
         let statements = statements(call, &format!("r{at}"));
-        writeln!(inside, "{{ GLOBAL const u64 *given = from + {input}; {statements} }}").unwrap();
+        writeln!(
+            inside,
+            "{{ GLOBAL const u64 *given = from + {input}; {statements} }}"
+        )
+        .unwrap();
         for word in 0..call.outputs() {
             writeln!(after, "to[{}] = r{at}[{word}];", output + word).unwrap();
         }
         (input, output) = (input + 2 + call.inputs(), output + call.outputs());
     }
-    let planner = if program.calls[0].needs_all_threads() { "0" } else { "thread" };
+    let planner = if program.calls[0].needs_all_threads() {
+        "0"
+    } else {
+        "thread"
+    };
     format!(
         "KERNEL k{number}(GLOBAL const u32 *plans, GLOBAL const u64 *from, GLOBAL u64 *to) {{
             const u64 UNTOUCHED = 0x5EED5EED5EED5EED;
@@ -140,19 +172,32 @@ fn check(clang: &Clang, language: Language, gpu: Gpu, level: &str, calls: &[Call
         },
         barriers: None,
     }));
-    let kernels = String::from_iter(programs.iter().zip(0..).map(|(p, number)| source(p, number)));
+    let kernels = String::from_iter(
+        programs
+            .iter()
+            .zip(0..)
+            .map(|(p, number)| source(p, number)),
+    );
     let object = compile(clang, language, &kernels, gpu, level);
     let mut faults = Vec::new();
     for (number, program) in programs.iter().enumerate() {
         let kernel = object.kernel(&format!("k{number}")).unwrap();
-        assert!(level != "-O3" || kernel.scratch_bytes() == 0, "{:?}", program.calls);
+        assert!(
+            level != "-O3" || kernel.scratch_bytes() == 0,
+            "{:?}",
+            program.calls
+        );
         let mut launches = program.launches.iter();
         faults.extend(launches.find_map(|&(axes, groups)| {
             let lines = program.run(kernel, axes, groups, &mut rng).err()?;
             Some(format!("{axes:?} threads:\n{lines}"))
         }));
     }
-    assert!(faults.is_empty(), "{language:?} {level} on {gpu}:\n{}", faults.join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{language:?} {level} on {gpu}:\n{}",
+        faults.join("\n")
+    );
 }
 
 /// Share number `part` of all the calls, of which `parts` cover them all.
@@ -182,8 +227,12 @@ fn c_hip_and_opencl_get_the_right_values() {
 #[test]
 fn so_does_every_other_simulated_target() {
     let Some(clang) = Clang::get() else { return };
-    let others = simulated().into_iter().filter(|gpu| !main_targets().contains(gpu));
-    each(others, |gpu| check(clang, Language::C, gpu, "-O3", &share(gpu, place(gpu), 9)));
+    let others = simulated()
+        .into_iter()
+        .filter(|gpu| !main_targets().contains(gpu));
+    each(others, |gpu| {
+        check(clang, Language::C, gpu, "-O3", &share(gpu, place(gpu), 9))
+    });
 }
 
 #[test]
@@ -191,7 +240,13 @@ fn values_are_right_without_optimisation() {
     let Some(clang) = Clang::get() else { return };
     each_simulated(|gpu| {
         let place = place(gpu);
-        check(clang, LANGUAGES[place % 3], gpu, "-O0", &share(gpu, place, 9));
+        check(
+            clang,
+            LANGUAGES[place % 3],
+            gpu,
+            "-O0",
+            &share(gpu, place, 9),
+        );
     });
 }
 
@@ -200,7 +255,13 @@ fn values_are_right_at_the_levels_between() {
     let Some(clang) = Clang::get() else { return };
     each(main_targets(), |gpu| {
         for (part, level) in ["-O1", "-Oz"].into_iter().enumerate() {
-            check(clang, Language::C, gpu, level, &share(gpu, 2 * place(gpu) + part, 25));
+            check(
+                clang,
+                Language::C,
+                gpu,
+                level,
+                &share(gpu, 2 * place(gpu) + part, 25),
+            );
         }
     });
 }

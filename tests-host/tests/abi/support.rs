@@ -31,7 +31,13 @@ pub fn with_headers(kernels: &str) -> String {
 }
 
 /// Compiles `kernels` against wavekit.h and wavekit.bc alone, and checks that no call is left.
-pub fn compile(clang: &Clang, language: Language, kernels: &str, gpu: Gpu, level: &str) -> CodeObject {
+pub fn compile(
+    clang: &Clang,
+    language: Language,
+    kernels: &str,
+    gpu: Gpu,
+    level: &str,
+) -> CodeObject {
     let source = with_headers(kernels);
     let compilation = clang.compile(language, &source, gpu).arg(level);
     load_inlined(&compilation.bitcode(&libraries(gpu).wavekit))
@@ -52,13 +58,23 @@ pub fn load_inlined(compilation: &Compilation) -> CodeObject {
 pub fn instructions(object: &CodeObject, name: &str) -> Vec<String> {
     let code = object.kernel(name).unwrap().disassembly().unwrap();
     let padding = ["s_nop", "s_code_end", "s_delay_alu"];
-    let lines = code.lines().map(|line| line.split("//").next().unwrap().trim());
+    let lines = code
+        .lines()
+        .map(|line| line.split("//").next().unwrap().trim());
     let lines = lines.filter(|line| !line.is_empty() && !line.ends_with(':'));
-    Vec::from_iter(lines.filter(|line| !padding.iter().any(|p| line.contains(p))).map(String::from))
+    Vec::from_iter(
+        lines
+            .filter(|line| !padding.iter().any(|p| line.contains(p)))
+            .map(String::from),
+    )
 }
 
 /// Runs one workgroup of a kernel that takes only `data`, and returns what became of that.
-pub fn run<T: Pod>(kernel: &Kernel, threads: u32, data: &[T]) -> Result<Vec<T>, wavekit_sim::Error> {
+pub fn run<T: Pod>(
+    kernel: &Kernel,
+    threads: u32,
+    data: &[T],
+) -> Result<Vec<T>, wavekit_sim::Error> {
     let mut device = Device::new();
     let data = device.upload(data);
     device.launch(&Launch::new(kernel).threads(threads).pointer(data))?;

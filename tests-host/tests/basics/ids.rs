@@ -56,16 +56,39 @@ fn another_shape_of_the_same_size_traps() {
 }
 
 #[test]
+fn parameters_of_every_size_arrive() {
+    each_simulated(|gpu| {
+        let mut device = Device::new();
+        let out = device.upload(&[0.0_f64; 6]);
+        let launch = Launch::new(kernel("parameters", gpu))
+            .threads(1)
+            .value(200_u8)
+            .value(-3_i16);
+        let launch = launch
+            .value(half::f16::from_f32(1.5))
+            .value(0.1_f64)
+            .value(-7_i8);
+        device.launch(&launch.slice(out).pointer(out)).unwrap();
+        assert_eq!(
+            device.download(out),
+            [200.0, -3.0, 1.5, 0.1, -7.0, out.address() as f64]
+        );
+    });
+}
+
+#[test]
 fn a_badly_written_kernel_is_explained() {
     let source = "wavekit::kernel! {
         #[workgroup = 64] fn a(wg) {}
         #[lds(x: f32)] fn b(wg) {}
         fn c(x: u32) {}
+        fn d(wg, x: [u32; 10]) {}
     }";
     let error = compile_error(source, gpu("gfx942"));
     assert_has(&error, "as #[workgroup(X)]");
     assert_has(&error, "as #[lds(name: [Type; LENGTH], ..)]");
     assert_has(&error, "the first parameter has no type");
+    assert_has(&error, "pass a struct field by field");
 }
 
 #[test]

@@ -28,6 +28,11 @@ kernel! {
         report_ids(wg, out);
     }
 
+    #[workgroup(1)]
+    fn parameters(wg, a: u8, b: i16, c: f16, d: f64, e: i8, out: Global<f64>, f: *const u8) {
+        out.store_items(0, [a.into(), b.into(), c.widen().into(), d, e.into(), f.addr() as f64]);
+    }
+
     /// Reverses three arrays of awkward sizes through LDS.
     #[workgroup(100)]
     #[lds(bytes: [u8; 100], triples: [[u16; 3]; 100])]
