@@ -1,6 +1,6 @@
 //! Matrix instructions, transposing reads, and the check that both need.
 
-use super::{PURE, family, function};
+use super::{PURE, family, function, trap};
 use crate::target::{Chip, MatrixUnit};
 
 pub fn functions(chip: &Chip, wave_size: u32) -> String {
@@ -8,7 +8,7 @@ pub fn functions(chip: &Chip, wave_size: u32) -> String {
         multiply_add(chip.matrix_unit, wave_size, "f16"),
         multiply_add(chip.matrix_unit, wave_size, "bf16"),
         transposing_read(chip),
-        require_full_wave(wave_size),
+        require_full_wave(chip, wave_size),
         lds_pointer(),
         pack_halves(),
     ]
@@ -107,14 +107,15 @@ fn transposing_read(chip: &Chip) -> String {
 ///
 /// A branch in the IR would end the basic block at each matrix instruction, and so stop LLVM from
 /// scheduling loads ahead. This check is one pure statement, which all calls in a block share; the
-/// empty statement after it only makes the value depend on it. Where `s_trap` returns, it loops.
-fn require_full_wave(wave_size: u32) -> String {
+/// empty statement after it only makes the value depend on it.
+fn require_full_wave(chip: &Chip, wave_size: u32) -> String {
     let compare: &str = match wave_size {
         64 => "s_cmp_eq_u64 exec, -1",
         _ => "s_cmp_eq_u32 exec_lo, -1",
     };
+    let (trap, label): (String, &str) = (trap::statements(chip), ".Lfull_wave${:uid}");
     let body: String = format!(
-        "%checked = call i32 asm \"{compare}\\0As_cbranch_scc1 2\\0As_trap 2\\0As_branch -2\", \
+        "%checked = call i32 asm \"{compare}\\0As_cbranch_scc1 {label}\\0A{trap}\\0A{label}:\", \
          \"=s,~{{scc}}\"() {PURE}\n\
          %result = call i32 asm \"\", \"=v,0,s\"(i32 %value, i32 %checked) {PURE}\n\
          ret i32 %result"

@@ -23,16 +23,21 @@ const INTERRUPT: &[&str] = &[
 /// Keeps the wave from running on, whatever the handler did. The branch goes back to the halt.
 const HALT: &[&str] = &["s_sethalt 5", "s_branch -2"];
 
-pub fn functions(chip: &Chip) -> String {
+/// The assembly that traps. It never returns, so it need not declare the registers that it
+/// overwrites.
+pub fn statements(chip: &Chip) -> String {
     let ending: Vec<&str> = match chip.generation {
         Generation::Gfx11 => [INTERRUPT, HALT].concat(),
         _ => vec!["s_endpgm"],
     };
-    // It never returns, so it need not declare the registers that it overwrites.
+    format!("{TRAP}\\0A{}", ending.join("\\0A"))
+}
+
+pub fn functions(chip: &Chip) -> String {
     let body: String = format!(
-        "call void asm sideeffect \"{TRAP}\\0A{}\", \"\"() cold nounwind memory(inaccessiblemem: readwrite)\n\
+        "call void asm sideeffect \"{}\", \"\"() cold nounwind memory(inaccessiblemem: readwrite)\n\
          ret void",
-        ending.join("\\0A")
+        statements(chip)
     );
     function("void", "halt", "", &body)
 }

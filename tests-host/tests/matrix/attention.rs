@@ -125,3 +125,18 @@ fn nothing_spills_and_lds_holds_only_the_tiles() {
         }
     });
 }
+
+#[test]
+fn copies_stay_in_flight_while_the_scores_are_multiplied() {
+    let mut gpus = built();
+    gpus.retain(|gpu| ["gfx90a", "gfx942", "gfx950"].contains(&gpu.chip()));
+    each(gpus, |gpu| {
+        let kernel = examples(gpu).kernel("attention").unwrap();
+        let listing = kernel.disassembly().unwrap();
+        let after_barriers = listing.split("s_barrier").skip(1);
+        let blocks = after_barriers.filter_map(|rest| rest.split("s_cbranch_vcc").next());
+        let scoring = Vec::from_iter(blocks.filter(|block| block.contains("v_mfma")));
+        assert_eq!(scoring.len(), 1, "{listing}");
+        assert!(!scoring[0].contains("vmcnt"), "{}", scoring[0]);
+    });
+}

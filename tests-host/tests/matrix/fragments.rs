@@ -244,8 +244,8 @@ fn a_product_or_a_reduction_with_an_idle_lane_traps() {
     each_simulated(|gpu| {
         let all = gpu.wave_size();
         for (multiply, reduce, sum) in [
-            (all, all, Some(256.0)),
-            (0, all, Some(0.0)),
+            (all, all, Some(512.0)),
+            (0, all, Some(256.0)),
             (all - 1, all, None),
             (all, 16, None),
         ] {

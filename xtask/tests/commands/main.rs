@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them.
 
+mod attention;
 mod hardware;
 mod new;
 mod run;

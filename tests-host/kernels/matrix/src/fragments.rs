@@ -99,11 +99,12 @@ kernel! {
             .store(Matrix::new(y, 16));
     }
 
-    /// Squares `x` in the first `multiply` lanes, and sums its rows in the first `reduce`.
+    /// Squares `x`, adds the square again in the first `multiply` lanes, and sums the rows in the
+    /// first `reduce`.
     #[workgroup(WAVE_SIZE)]
     fn some_lanes(wg, x: Global<f16>, y: Global<f32>, multiply: u32, reduce: u32) {
         let x = Matrix::new(x, 16);
-        let mut sum = Accumulator::splat(0.0);
+        let mut sum = Accumulator::splat(0.0).add_product(Left::load(x), Right::load(x));
         if wg.thread() < multiply {
             sum = sum.add_product(Left::load(x), Right::load(x));
         }
