@@ -84,17 +84,17 @@ fn an_output_that_is_not_tied() {
             r#""v_mov_b32 $0, $1\\0A".repeat(constraints.starts_with(OUTPUT).into()) + &lines.join("\\0A")"#,
         ),
     ];
-    caught("untied", &edits, "gfx942", &[]);
+    caught("untied", &edits, "gfx942", &[0, 4, 14, 21, 22, 23]);
 }
 
 #[test]
 fn an_identity_that_is_not_hidden() {
     let edits = [Edit("link/guards.ll", "ret i32 %hidden", "ret i32 %value")];
-    caught("unhidden", &edits, "gfx942", &[]);
+    caught("unhidden", &edits, "gfx942", &[40, 75, 89]);
 }
 
 #[test]
 fn a_result_that_is_not_pinned() {
     let edits = [Edit("link/guards.ll", "ret i32 %pinned", "ret i32 %value")];
-    caught("unpinned", &edits, "gfx942", &[]);
+    caught("unpinned", &edits, "gfx942", &[5, 69, 99]);
 }
