@@ -24,8 +24,6 @@ pub const LAYOUT: Layout = Layout {
     unit: CHIP.matrix_unit,
     wave_size: WAVE_SIZE,
 };
-/// Whether [`multiply_add`] exists.
-pub const HAS_MULTIPLY: bool = !matches!(CHIP.matrix_unit, MatrixUnit::None);
 /// The elements of an accumulator in one lane.
 pub const SUMS: usize = LAYOUT.sums() as usize;
 /// The elements of an operand in one lane.
@@ -97,8 +95,7 @@ mod ir {
     type Operand = Words<{ FACTORS / 2 }>;
 
     linked! {
-        pub unsafe fn multiply_add_f16(a: Operand, b: Operand, c: Words<SUMS>) -> Words<SUMS>;
-        pub unsafe fn multiply_add_bf16(a: Operand, b: Operand, c: Words<SUMS>) -> Words<SUMS>;
+        pub unsafe fn multiply_add(is_bf16: u32, a: Operand, b: Operand, c: Words<SUMS>) -> Words<SUMS>;
         pub unsafe fn transposing_read(bytes: u32, from: *const u8) -> Words<2>;
     }
 }
@@ -128,11 +125,7 @@ pub unsafe fn multiply_add(
     unsafe {
         let [a, b]: [Words<{ FACTORS / 2 }>; 2] = transmute([right, left]);
         let c: Words<SUMS> = transmute(sums);
-        transmute(if is_bf16 {
-            ir::multiply_add_bf16(a, b, c)
-        } else {
-            ir::multiply_add_f16(a, b, c)
-        })
+        transmute(ir::multiply_add(is_bf16.into(), a, b, c))
     }
 }
 

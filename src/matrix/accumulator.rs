@@ -2,14 +2,13 @@
 
 use super::view::Run;
 use super::{Factor, Float, Left, Matrix, PerRow, Right, WAVE, each, packed};
-use crate::arch::matrix::{self, FACTORS, HAS_MULTIPLY, LAYOUT, Operand, SIDE, SUMS};
-use crate::arch::{lanes, math};
+use crate::arch::lanes;
+use crate::arch::matrix::{self, LAYOUT, Operand, SIDE, SUMS};
 use crate::memory::Space;
 use crate::number::{self, Accumulator as _};
 use crate::op::Operator;
 use crate::route::Shuffle;
 use crate::target::WAVE_SIZE;
-use crate::wave::Segment;
 
 /// A 16 x 16 matrix of `f32`, held by a wave: four registers in wave64, and eight in wave32.
 ///
@@ -77,24 +76,8 @@ impl Accumulator {
     pub fn add_product<T: Factor>(self, left: Left<T>, right: Right<T>) -> Self {
         let mut right: Operand = right.0;
         right[0] = matrix::require_full_wave(right[0]);
-        if HAS_MULTIPLY {
-            // SAFETY: `right` has passed the check.
-            return Self(unsafe { matrix::multiply_add(T::IS_BF16, left.0, right, self.0) });
-        }
-        // Each lane has a whole row, and its tile has the columns that the row must meet.
-        let row: [T; FACTORS] = bytemuck::cast(left.0);
-        Self(each(inlined!(|at: u32| {
-            let column: [T; FACTORS] = bytemuck::cast(Segment::full(SUMS as u32).shuffle_constant(
-                Shuffle::Index,
-                right,
-                at,
-            ));
-            let mut sum: f32 = self.0[at as usize];
-            for k in 0..FACTORS {
-                sum = math::fma(row[k].to_sum(), column[k].to_sum(), sum);
-            }
-            sum
-        })))
+        // SAFETY: `right` has passed the check.
+        Self(unsafe { matrix::multiply_add(T::IS_BF16, left.0, right, self.0) })
     }
 
     /// The matrix rounded to the nearest `T`, as the left operand of another product. On CDNA and
