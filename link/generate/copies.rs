@@ -31,27 +31,6 @@ pub fn functions(chip: &Chip, wave_size: u32) -> String {
             (count, call + "\nret void")
         }));
     }
-    if chip.copies != Copies::Async {
-        let most: u32 = if chip.copies == Copies::Buffer {
-            15
-        } else {
-            63
-        };
-        waits.extend((0..64).map(|count: u32| {
-            (
-                count,
-                wait(&format!("s_waitcnt vmcnt({})", count.min(most))),
-            )
-        }));
-    }
-    waits.push((
-        64,
-        wait(if chip.copies == Copies::Async {
-            "s_wait_dscnt 0"
-        } else {
-            "s_waitcnt lgkmcnt(0)"
-        }),
-    ));
     let buffer_parameters: String = format!("i32 %to, {PARAMETERS}");
     let address: &str = "%lds = addrspacecast ptr %flat to ptr addrspace(3)\n\
                          %address = ptrtoint ptr addrspace(3) %lds to i32\nret i32 %address";
@@ -62,10 +41,6 @@ pub fn functions(chip: &Chip, wave_size: u32) -> String {
         family("void", "wait_async", "", waits),
     ]
     .concat()
-}
-
-fn wait(text: &str) -> String {
-    format!("call void asm sideeffect \"{text}\", \"~{{memory}}\"() convergent nounwind\nret void")
 }
 
 const GLOBAL: &str = "%.global = addrspacecast ptr %from to ptr addrspace(1)\n";

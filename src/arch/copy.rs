@@ -3,7 +3,8 @@
 //! No fence and no barrier waits for these, and they can overtake the wave's earlier LDS accesses.
 
 use super::buffer::Descriptor;
-use super::lanes;
+use super::{lanes, sync};
+use crate::counter::{self, Counter};
 use crate::target::{CHIP, Copies, WAVE_SIZE};
 
 linked! {
@@ -72,12 +73,6 @@ pub fn wait(count: u32) {
     if ASYNC {
         wait_async(count.min(63));
     } else if const { !matches!(CHIP.copies, Copies::None) } {
-        wait_async(count.min(63));
+        sync::wait(counter::key(Counter::Loads, count));
     }
-}
-
-/// Waits for the LDS accesses of the wave.
-#[inline(always)]
-pub fn wait_lds() {
-    wait_async(64);
 }

@@ -47,7 +47,7 @@ const fn checked<const BYTES: usize>() -> u32 {
 /// `to + l * BYTES`. Both are generic (flat) pointers. Inactive lanes write nothing.
 ///
 /// It is one instruction where the chip has one of that size, with no check and no wait. So it can
-/// overtake the wave's earlier access to the same LDS: call `sync::wait::lds::<0>`
+/// overtake the wave's earlier access to the same LDS: call [`sync::wait::lds::<0>`](sync::wait::lds)
 /// first.
 ///
 /// # Safety
@@ -214,7 +214,7 @@ impl<T: Pod> Lds<T> {
 #[inline(always)]
 fn order_after_lds() {
     sync::wave_barrier();
-    copy::wait_lds();
+    sync::wait::lds::<0>();
     if !copy::LANDS_IN_ORDER {
         copy::wait(0);
     }

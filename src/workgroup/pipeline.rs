@@ -239,6 +239,6 @@ fn next<const STAGES: usize>(stage: u32) -> u32 {
 /// own, because a fence need not have one where the workgroup is a single wave.
 #[inline(always)]
 fn release_stages() {
-    copy::wait_lds();
+    sync::wait::lds::<0>();
     sync::lds_barrier();
 }

@@ -92,6 +92,15 @@ fn a_counted_wait_covers_only_the_earlier_copy() {
 }
 
 #[test]
+fn a_descriptor_can_come_from_vector_registers() {
+    each_simulated(|gpu| {
+        let from = Vec::from_iter(0..64);
+        let lds = one_wave("length_from_lds", gpu, &from, 1, Some(3)).unwrap();
+        assert_eq!(lds[..5], [3, 4, 5, 0, 0]);
+    });
+}
+
+#[test]
 fn lanes_that_disagree_write_only_what_one_of_them_named() {
     each_simulated(|gpu| {
         let lds = one_wave("lanes_disagree", gpu, &[5; 64], 2, None).unwrap();

@@ -1,4 +1,4 @@
-//! What the simulator cannot show: which instructions a chip gets, and what stays in flight.
+//! What the simulator cannot show: which instructions a chip gets.
 
 use crate::{is_direct, kernel};
 use tests_host::{Gpu, assert_has, built, each, kernels};
@@ -10,12 +10,13 @@ fn code(name: &str, gpu: Gpu) -> String {
 /// The mnemonics of a kernel's direct copies, without repeats.
 fn copies(name: &str, gpu: Gpu) -> Vec<String> {
     let code = code(name, gpu);
-    let mut found = Vec::from_iter((code.lines().filter(is_copy)).map(|line| mnemonic(line).to_owned()));
+    let mut found =
+        Vec::from_iter((code.lines().filter(is_copy)).map(|line| mnemonic(line).to_owned()));
     found.dedup();
     found
 }
 
-fn is_copy(line: &&str) -> bool {
+pub fn is_copy(line: &&str) -> bool {
     line.ends_with(" lds") || mnemonic(line).contains("_lds_")
 }
 
@@ -27,20 +28,30 @@ fn mnemonic(line: &str) -> &str {
 fn each_chip_uses_the_direct_copies_that_it_has() {
     each(built(), |gpu| {
         let (dword, x4) = ("buffer_load_dword", "buffer_load_dwordx4");
-        let [b32, b64, b128] = [32, 64, 128].map(|bits| format!("global_load_async_to_lds_b{bits}"));
+        let [b32, b64, b128] =
+            [32, 64, 128].map(|bits| format!("global_load_async_to_lds_b{bits}"));
         let (b32, b64, b128) = (&*b32, &*b64, &*b128);
         // For 4, 8 and 16 bytes a lane.
         let [pointer, slice] = match gpu.chip() {
             "gfx803" => [["", "", ""], [dword; 3]],
             "gfx942" => [["global_load_lds_dword", "", ""], [dword; 3]],
-            "gfx950" => [["global_load_lds_dword", "", "global_load_lds_dwordx4"], [dword, dword, x4]],
+            "gfx950" => [
+                ["global_load_lds_dword", "", "global_load_lds_dwordx4"],
+                [dword, dword, x4],
+            ],
             "gfx1250" => [[b32, b64, b128]; 2],
             _ if is_direct(gpu) => [["global_load_dword", "", ""], [dword; 3]],
             _ => [[""; 3]; 2],
         };
         for (size, bytes) in [4, 8, 16].into_iter().enumerate() {
-            assert_eq!(copies(&format!("pointer_4_by_{bytes}"), gpu).concat(), pointer[size]);
-            assert_eq!(copies(&format!("slice_4_by_{bytes}"), gpu).concat(), slice[size]);
+            assert_eq!(
+                copies(&format!("pointer_4_by_{bytes}"), gpu).concat(),
+                pointer[size]
+            );
+            assert_eq!(
+                copies(&format!("slice_4_by_{bytes}"), gpu).concat(),
+                slice[size]
+            );
         }
         assert_eq!(copies("buffer_4_by_4", gpu).concat(), slice[0]);
         assert_eq!(copies("dot", gpu).concat(), slice[2]);
@@ -89,7 +100,12 @@ fn no_kernel_has_a_stack_or_more_lds_than_it_declares() {
         for kernel in kernels("copy", gpu).kernels() {
             assert_eq!(kernel.scratch_bytes(), 0, "{}", kernel.name());
         }
-        for (name, bytes) in [("flat", 8192), ("halves", 2304), ("buffer_1x7", 0), ("slice_2_by_16", 1280)] {
+        for (name, bytes) in [
+            ("flat", 8192),
+            ("halves", 2304),
+            ("buffer_1x7", 0),
+            ("slice_2_by_16", 1280),
+        ] {
             assert_eq!(kernel(name, gpu).lds_bytes(), bytes, "{name}");
         }
     });

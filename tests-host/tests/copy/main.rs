@@ -5,6 +5,7 @@ mod cases;
 mod copies;
 mod instructions;
 mod misuse;
+mod overlap;
 mod pipelines;
 
 use tests_host::{Device, Gpu, Kernel, Launch, Rng, kernels};

@@ -86,19 +86,21 @@ fn strided_tiles_walk_down_and_across() {
     });
 }
 
-/// Each tile starts 4 GiB after the last one, in an allocation of its own.
+/// The two tiles lie in two allocations, and the slice spans the gap between them.
 #[test]
 fn a_source_can_be_longer_than_4_gib() {
     each_simulated(|gpu| {
-        let mut device = Device::new();
-        let data = Vec::from_iter(1..=384_u16);
-        let (tile, out) = (device.upload(&data), device.alloc::<u16>(384));
-        let from = Buffer::<u16>::from_raw_parts(tile.address(), (1 << 31) + 2);
+        let mut device = wavekit_sim::Device::new();
+        let data = Vec::from_iter(1..=700_u16);
+        let (first, second) = (device.upload(&data[..384]), device.upload(&data[384..]));
+        let step = (second.address() - first.address()) as usize / 2;
+        assert!(2 * step >= 1 << 32);
+        let from = Buffer::<u16>::from_raw_parts(first.address(), step + second.len());
+        let out = device.upload(&[1_u16; 768]);
         let launch = launch("strided", gpu).slice(from).slice(out);
-        device
-            .launch(&launch.value(16_usize).value(384_usize).value(1_usize))
-            .unwrap();
-        assert_eq!(device.download(out), data);
+        let launch = launch.value(16_usize).value(step).value(usize::MAX);
+        device.launch(&launch).unwrap();
+        assert_eq!(device.download(out), [data, vec![0; 68]].concat());
     });
 }
 

@@ -59,7 +59,7 @@ macro_rules! raw_kernels {
             let lane = wg.thread() as usize;
             let from = from.slice(index.load(lane) as usize..);
             between(lds, image, [mask, first, len], lane, |to: Lds<u32>| {
-                sync::lds_barrier();
+                sync::wait::lds::<0>();
                 // SAFETY: the test gives an aligned destination and indices with room after them.
                 unsafe { copy::from_pointer::<$bytes>(to.as_ptr().cast(), from.as_ptr().cast()) }
             });
@@ -129,6 +129,18 @@ kernel! {
         }
         copy::wait_all_but::<1>();
         out.store(t, lds.load(half as usize * LANES + (t ^ 1)));
+    }
+
+    /// The source's length comes from LDS, and so from a vector register.
+    #[workgroup(WAVE_SIZE)]
+    #[lds(lds: [u32; LANES])]
+    fn length_from_lds(wg, from: Global<u32>, out: Global<u32>, len: u32) {
+        let t = wg.thread() as usize;
+        lds.store(t, len);
+        sync::wave_barrier();
+        lds.copy_from::<4>(from.chunk(1, lds.load(0) as usize));
+        copy::wait();
+        out.store(t, lds.load(t));
     }
 
     /// Each lane names another part of LDS: a misuse, which must stay within those parts.
