@@ -34,9 +34,12 @@ impl<S: Shape> Workgroup<S> {
     /// The number of rows, if the size is fixed.
     const ROWS: u32 = S::MOST / ROW;
 
-    /// The width of the segments: rows where they are cheaper, or where waves are not whole.
-    const fn segment_width(rows_are_cheaper: bool) -> u32 {
-        if S::AXES.is_some() && (rows_are_cheaper || !Self::WAVE.full) {
+    /// The width of the segments: rows where they are cheaper or waves are not whole, provided that
+    /// `columns` columns of them fit one round.
+    const fn segment_width<A: Accumulator>(rows_are_cheaper: bool, columns: usize) -> u32 {
+        let fit: bool =
+            Self::ROWS.next_power_of_two() as usize * columns <= Slots::<A>::COUNT as usize;
+        if S::AXES.is_some() && fit && (rows_are_cheaper || !Self::WAVE.full) {
             ROW
         } else {
             WAVE_SIZE
@@ -49,8 +52,7 @@ impl<S: Shape> Workgroup<S> {
             return wave.reduce_each::<O, A, N>(values);
         }
         let width: u32 = const {
-            let one_round: bool = Self::ROWS as usize * N <= Slots::<A>::COUNT as usize;
-            Self::segment_width(one_round && (Self::ROWS <= ROW || Self::ROWS.is_power_of_two()))
+            Self::segment_width::<A>(Self::ROWS <= ROW || Self::ROWS.is_power_of_two(), N)
         };
         let takes_all: bool = S::AXES.is_some() && S::MOST.is_power_of_two();
         self.with_table(
@@ -106,7 +108,7 @@ impl<S: Shape> Workgroup<S> {
         if let Some(wave) = Self::ALONE {
             return wave.scan::<O, A>(value);
         }
-        let width: u32 = const { Self::segment_width(Self::ROWS <= ROW) };
+        let width: u32 = const { Self::segment_width::<A>(Self::ROWS <= ROW, 1) };
         self.with_table(
             width,
             false,

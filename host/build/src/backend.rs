@@ -15,8 +15,12 @@ use crate::process::run;
 use crate::toolchain::Toolchain;
 
 const MOST_THREADS: u64 = 1024;
+/// Simplifies the Rust. With no jump threading, `for i in 0..n` steps by `i < n`, which no loop pass
+/// can read; sinking the step into the body, where that is known, makes it an ordinary loop.
 const FIRST_ROUND: &str = "internalize,globaldce,forceattrs,function(sroa,early-cse,simplifycfg),\
     cgscc(inline<only-mandatory>,function(sroa,early-cse,instsimplify,simplifycfg)),\
+    cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,\
+    simplifycfg<speculate-blocks;speculate-unpredictables>,sink,gvn)),\
     thinlto-pre-link<O3>,function(lower-constant-intrinsics,instsimplify,simplifycfg)";
 const SECOND_ROUND: &str = "forceattrs,default<O3>";
 
