@@ -92,7 +92,7 @@ pub use number::{Number, Widen};
 #[doc(no_inline)]
 pub use target::WAVE_SIZE;
 pub use wave::{FullWave, Lanes, Wave};
-pub use workgroup::{Dynamic, Fixed, Shape, Stream, Streams, Workgroup};
+pub use workgroup::{Dynamic, Fixed, Shape, Stream, Streams, Ticket, Workgroup};
 pub use {bytemuck, half};
 
 /// What most kernels use: `use wavekit::prelude::*`.

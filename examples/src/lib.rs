@@ -3,5 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod attention;
+mod compact;
 mod layer_norm;
+mod prefix_sum;
+mod radix_sort;
 mod softmax;

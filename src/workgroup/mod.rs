@@ -3,12 +3,14 @@
 mod collectives;
 mod exchange;
 mod fold;
+mod look_back;
 mod pipeline;
 mod shape;
 mod stream;
 mod table;
 mod tile;
 
+pub use look_back::Ticket;
 pub use pipeline::Streams;
 pub use shape::{Dynamic, Fixed, Shape};
 pub use stream::Stream;

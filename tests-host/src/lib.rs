@@ -25,6 +25,8 @@ mod device;
 pub mod h100;
 mod hardware;
 mod plain;
+mod runner;
+pub mod scans;
 mod targets;
 mod tools;
 
@@ -40,6 +42,7 @@ pub use device::Device;
 pub use fastrand::Rng;
 pub use hardware::{HARDWARE_LOG, hardware, use_hardware};
 pub use plain::plain_cargo;
+pub use runner::{Cost, Runner};
 pub use targets::{
     BUILT_ONLY, SIMULATED, built, built_only, each, each_simulated, gpu, simulated, simulated_rank,
 };

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use safetensors::Dtype;
+use tests_host::Runner;
 
-use super::runner::Runner;
 use super::tensors::{Element, Tensor};
 
 type Run = dyn Fn(&mut Runner) -> Result<Values>;

@@ -2,19 +2,18 @@
 
 mod examples;
 mod job;
-mod runner;
 mod tensors;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
+use tests_host::Runner;
 use wavekit_build::Gpu;
 use wavekit_sim::CodeObject;
 
 use self::examples::EXAMPLES;
 use self::job::{Job, Values};
-use self::runner::Runner;
 use self::tensors::Inputs;
 use crate::{hardware, shell};
 
@@ -29,7 +28,7 @@ pub struct Args {
     /// The targets [default: gfx942, gfx1100 and gfx1201]
     #[arg(long, value_name = "GFX", value_delimiter = ',')]
     gpu: Vec<Gpu>,
-    /// A safetensors file with the example's tensors, as `NAME.x` or `x` [default: GPT-2's]
+    /// A safetensors file with the example's tensors, as `NAME.x` or `x` [default: GPT-2's, or random]
     #[arg(long, value_name = "FILE", requires = "name")]
     input: Option<PathBuf>,
     /// Saves the first target's result as a safetensors file of one tensor, `NAME.output`

@@ -37,13 +37,15 @@ pub struct Tensor<T> {
 pub struct File {
     path: PathBuf,
     bytes: Vec<u8>,
+    given: bool,
 }
 
 impl File {
     pub fn read(path: Option<&Path>) -> Result<Self> {
+        let given = path.is_some();
         let path = path.map_or_else(|| tests_host::data("gpt2.safetensors"), Path::to_owned);
         let bytes = fs::read(&path).with_context(|| format!("reading {}", path.display()))?;
-        Ok(Self { path, bytes })
+        Ok(Self { path, bytes, given })
     }
 }
 
@@ -57,6 +59,7 @@ impl fmt::Display for File {
 pub struct Inputs<'a> {
     tensors: SafeTensors<'a>,
     example: &'a str,
+    given: bool,
 }
 
 impl<'a> Inputs<'a> {
@@ -66,7 +69,16 @@ impl<'a> Inputs<'a> {
                 "not a whole safetensors file ({error}): write it with `safetensors`' save_file"
             )
         })?;
-        Ok(Self { tensors, example })
+        Ok(Self {
+            tensors,
+            example,
+            given: file.given,
+        })
+    }
+
+    /// Whether the tensors are the user's.
+    pub fn are_given(&self) -> bool {
+        self.given
     }
 
     /// A tensor with one dimension for each name in `dimensions`, of any size.

@@ -3,4 +3,5 @@
 
 mod atomics;
 mod barriers;
+mod look_back;
 mod waits;

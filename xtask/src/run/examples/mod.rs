@@ -2,6 +2,7 @@
 
 mod attention;
 mod rows;
+mod scans;
 
 use anyhow::Result;
 
@@ -26,5 +27,17 @@ pub const EXAMPLES: &[Example] = &[
     Example {
         name: "attention",
         prepare: attention::attention,
+    },
+    Example {
+        name: "prefix_sum",
+        prepare: scans::prefix_sum,
+    },
+    Example {
+        name: "compact",
+        prepare: scans::compact,
+    },
+    Example {
+        name: "radix_sort",
+        prepare: scans::radix_sort,
     },
 ];

@@ -1,12 +1,16 @@
 //! Launching an example's kernels, and adding up what they cost.
 
 use anyhow::Result;
-use tests_host::Device;
 use wavekit_sim::{CodeObject, Launch};
+
+use crate::Device;
 
 /// The example kernels of one target, and a device to run them on.
 pub struct Runner<'a> {
+    /// Holds the buffers.
     pub device: Device,
+    /// Picks the order of workgroups and waves in each launch.
+    pub seed: u64,
     object: &'a CodeObject,
     cost: Cost,
 }
@@ -14,17 +18,24 @@ pub struct Runner<'a> {
 /// Counts are summed over the launches. Registers and LDS are the most of any kernel.
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
+    /// Executed by all waves.
     pub instructions: u64,
+    /// Passed by the slowest wave.
     pub barriers: u64,
+    /// Vector registers.
     pub vgprs: u32,
+    /// Scalar registers.
     pub sgprs: u32,
+    /// LDS for a workgroup.
     pub lds_bytes: u32,
 }
 
 impl<'a> Runner<'a> {
+    /// A runner with an empty device.
     pub fn new(object: &'a CodeObject) -> Self {
         Self {
             device: Device::new(),
+            seed: 0,
             object,
             cost: Cost::default(),
         }
@@ -33,7 +44,9 @@ impl<'a> Runner<'a> {
     /// Runs the kernel `name`, with the grid and the arguments that `describe` adds.
     pub fn launch(&mut self, name: &str, describe: impl FnOnce(Launch) -> Launch) -> Result<()> {
         let kernel = self.object.kernel(name)?;
-        let report = self.device.try_launch(&describe(Launch::new(kernel)))?;
+        let report = self
+            .device
+            .try_launch(&describe(Launch::new(kernel).seed(self.seed)))?;
         let cost = &mut self.cost;
         cost.instructions += report.total().instructions;
         cost.barriers += report.slowest_wave().barriers;
@@ -48,6 +61,7 @@ impl<'a> Runner<'a> {
         Ok(self.object.kernel(name)?.wave_size())
     }
 
+    /// What the launches so far have cost.
     pub fn cost(&self) -> Cost {
         self.cost
     }
