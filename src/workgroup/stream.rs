@@ -159,8 +159,11 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize>
     }
 
     /// Copies a tile through registers from byte `from` on, a `V` for each thread at a time.
+    ///
+    /// # Safety
+    /// The stage exists. A `V` is at most a piece, and `from` is a multiple of its size.
     #[inline(always)]
-    fn copy_now<V: Pod>(
+    unsafe fn copy_now<V: Pod>(
         self,
         wg: &Workgroup<impl Shape>,
         window: Buffer<T>,
@@ -172,7 +175,7 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize>
         while at < ROWS as u32 * Self::ROW {
             let (source, to): (u32, u32) = self.locate(at);
             let value: V = window.read(source);
-            // SAFETY: the piece lies in a row of the stage, which the pipeline has checked.
+            // SAFETY: the piece lies in a row of the stage.
             unsafe { memory::store(LDS, self.place(stage, to).cast(), size_of::<V>(), value) };
             at += wg.size() * piece;
         }
@@ -256,8 +259,11 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize>
     }
 
     /// [`sealed::Streams::store`], in pieces of `N` words.
+    ///
+    /// # Safety
+    /// The stage exists.
     #[inline(always)]
-    fn store_pieces<S: Shape, const N: usize>(
+    unsafe fn store_pieces<S: Shape, const N: usize>(
         self,
         wg: &Workgroup<S>,
         tile: usize,
@@ -267,7 +273,8 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize>
         let window: Buffer<T> = self.window(tile).0;
         if !self.is_dwords(window) {
             core::hint::cold_path();
-            return self.copy_now::<u32>(wg, window, stage, 0);
+            // SAFETY: the caller's.
+            return unsafe { self.copy_now::<u32>(wg, window, stage, 0) };
         }
         let rounds: u32 = const { Self::held_rounds::<S>() };
         for round in 0..rounds {
@@ -275,11 +282,12 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize>
             if at < ROWS as u32 * Self::ROW {
                 let piece: [u32; N] = held.as_chunks().0[round as usize];
                 let to: *mut u8 = self.place(stage, self.locate(at).1);
-                // SAFETY: the piece lies in a row of the stage, which the pipeline has checked.
+                // SAFETY: the piece lies in a row of the stage.
                 unsafe { memory::store(LDS, to.cast(), 4 * N, piece) };
             }
         }
-        self.copy_now::<[u32; N]>(wg, window, stage, rounds * wg.size() * Self::PIECE);
+        // SAFETY: the caller's.
+        unsafe { self.copy_now::<[u32; N]>(wg, window, stage, rounds * wg.size() * Self::PIECE) };
     }
 }
 
@@ -331,7 +339,8 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize> sealed::S
             core::hint::cold_path();
             // The pipeline counts on copies that this tile does not make, so none may be left.
             copy::wait(0);
-            self.copy_now::<u32>(wg, window, stage, 0);
+            // SAFETY: the caller's.
+            unsafe { self.copy_now::<u32>(wg, window, stage, 0) };
         }
     }
 
@@ -348,12 +357,15 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize> sealed::S
 
     #[inline(always)]
     unsafe fn store<S: Shape>(self, wg: &Workgroup<S>, tile: usize, stage: u32, held: Self::Held) {
-        if const { Self::PIECE == 16 } {
-            self.store_pieces::<S, 4>(wg, tile, stage, held);
-        } else if const { Self::PIECE == 8 } {
-            self.store_pieces::<S, 2>(wg, tile, stage, held);
-        } else {
-            self.store_pieces::<S, 1>(wg, tile, stage, held);
+        // SAFETY: the caller's.
+        unsafe {
+            if const { Self::PIECE == 16 } {
+                self.store_pieces::<S, 4>(wg, tile, stage, held);
+            } else if const { Self::PIECE == 8 } {
+                self.store_pieces::<S, 2>(wg, tile, stage, held);
+            } else {
+                self.store_pieces::<S, 1>(wg, tile, stage, held);
+            }
         }
     }
 }

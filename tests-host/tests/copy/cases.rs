@@ -101,6 +101,17 @@ fn a_descriptor_can_come_from_vector_registers() {
 }
 
 #[test]
+fn safe_copies_keep_their_order_whichever_way_each_goes() {
+    each_simulated(|gpu| {
+        let lds = one_wave("last_copy_wins", gpu, &Vec::from_iter(0..128), 2, None).unwrap();
+        assert!(
+            lds[..2] == [5, 6] && lds[2..].chunks(2).all(|pair| pair == [1, 2]),
+            "{lds:?}"
+        );
+    });
+}
+
+#[test]
 fn lanes_that_disagree_write_only_what_one_of_them_named() {
     each_simulated(|gpu| {
         let lds = one_wave("lanes_disagree", gpu, &[5; 64], 2, None).unwrap();

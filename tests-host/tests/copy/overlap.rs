@@ -76,7 +76,9 @@ fn is_counted(line: &str) -> bool {
 #[test]
 fn the_steady_loop_never_waits_for_all_copies() {
     each(built().into_iter().filter(|&gpu| is_direct(gpu)), |gpu| {
-        for name in ["dot", "flat", "three_stages", "tiny_tiles", "halves"] {
+        let names = ["dot", "flat", "three_stages", "tiny_tiles", "halves"];
+        // The other closures store. On gfx8 that is a flat access, which only zero covers.
+        for &name in &names[..if gpu.chip() == "gfx803" { 1 } else { 5 }] {
             let flow = Flow::new(name, gpu);
             let listing = flow.lines.join("\n");
             // These have a slow path, for a tile that the direct copies cannot take.
@@ -103,6 +105,31 @@ fn without_direct_copies_the_next_loads_overlap_the_closure() {
         let work = flow.in_loop(|line| line.starts_with("v_mul_lo") || line.starts_with("ds_load"));
         assert!(!work.is_empty() && work.iter().all(|at| in_flight.contains(at)));
     });
+}
+
+/// On gfx8, M0 is both the address of a copy and the limit of every LDS access.
+#[test]
+fn gfx8_lifts_the_lds_limit_after_a_copy() {
+    each(
+        built().into_iter().filter(|gpu| gpu.chip() == "gfx803"),
+        |gpu| {
+            for name in ["dot", "halves", "busy", "slice_4_by_16"] {
+                let flow = Flow::new(name, gpu);
+                let lines = 0..flow.lines.len();
+                let copies = Vec::from_iter(lines.filter(|&at| is_copy(&&*flow.lines[at])));
+                assert!(!copies.is_empty());
+                for copy in copies {
+                    let limited = flow.after(copy, |line| line == "s_mov_b32 m0, -1");
+                    let is_access = |at: usize| flow.lines[at].starts_with("ds_");
+                    assert!(
+                        !limited.into_iter().any(is_access),
+                        "{}",
+                        flow.lines.join("\n")
+                    );
+                }
+            }
+        },
+    );
 }
 
 /// The finding for a kernel whose instruction on line `at` has been changed.

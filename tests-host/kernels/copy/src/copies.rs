@@ -131,6 +131,17 @@ kernel! {
         out.store(t, lds.load(half as usize * LANES + (t ^ 1)));
     }
 
+    /// Three copies to one place with no wait between. No simulated chip makes the second directly.
+    #[workgroup(WAVE_SIZE)]
+    #[lds(lds: [u32; 2 * LANES])]
+    fn last_copy_wins(wg, from: Global<u32>, out: Global<u32>) {
+        lds.copy_from::<8>(from);
+        lds.copy_from_buffer::<8>(Buffer::new(from), 1);
+        lds.slice(..2).copy_from::<4>(from.slice(5..));
+        copy::wait();
+        wg.store::<u32, 2>(out, wg.load_or(lds, 0));
+    }
+
     /// The source's length comes from LDS, and so from a vector register.
     #[workgroup(WAVE_SIZE)]
     #[lds(lds: [u32; LANES])]
