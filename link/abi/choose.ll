@@ -18,3 +18,17 @@ unknown:
   %permuted = call i32 %variable(i32 %word, i32 %argument, i32 %width) convergent nounwind
   ret i32 %permuted
 }
+
+; The same for a wait. %drain ignores the count and waits for everything, which is never too little.
+define internal void @wavekit.abi.choose_wait(ptr %constant, ptr %drain, i32 %count) alwaysinline convergent nounwind {
+  %knows_count = call i1 @llvm.is.constant.i32(i32 %count)
+  br i1 %knows_count, label %known, label %unknown
+known:
+  %ready = call i1 @llvm.is.constant.i32(i32 %count)
+  %callee = select i1 %ready, ptr %constant, ptr %drain
+  call void %callee(i32 %count) convergent nounwind
+  ret void
+unknown:
+  call void %drain(i32 %count) convergent nounwind
+  ret void
+}

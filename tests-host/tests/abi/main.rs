@@ -3,9 +3,11 @@
 mod collectives;
 mod header;
 mod ockl;
+mod recorded;
 mod speed;
 #[allow(dead_code, reason = "its half that builds Rust kernels is not needed")]
 #[path = "../collectives/suite.rs"]
 mod suite;
 mod support;
 mod targets;
+mod values;

@@ -1,1 +1,149 @@
+//! wavekit-ockl.bc beside ROCm's ockl.
 
+use tests_host::{Clang, CodeObject, Compilation, Device, Gpu, Language, Launch, Rng, each, each_simulated, gpu};
+use tests_model::{Number, Op, active_lanes, low_bits};
+
+use crate::collectives::SHAPES;
+use crate::suite::{rng_for, some};
+use crate::support::{disassemble, instructions, libraries, load_inlined, main_targets, run, signatures};
+
+const PRELUDE: &str = include_str!("kernels/prelude.h");
+
+/// What an idle thread leaves in its results.
+const IDLE: u64 = 0x1D1E;
+
+/// Three workgroup reductions in a row. Each also stands between a store and another wave's load.
+const GROUP: &str = "
+int __ockl_wgred_add_i32(int), __ockl_wgred_and_i32(int), __ockl_wgred_or_i32(int);
+KERNEL group(GLOBAL u64 *x) {
+    SHARED u32 lds[1024];
+    GLOBAL u64 *own = x + 4 * (GROUP * THREADS + THREAD);
+    i32 value = lds[THREAD] = own[0];
+    own[1] = __ockl_wgred_add_i32(value);
+    own[0] = lds[THREADS - 1 - THREAD];
+    own[2] = __ockl_wgred_and_i32(value | 0x7FFF7FF0);
+    own[3] = __ockl_wgred_or_i32(value & 0x8001);
+}";
+
+fn name(op: Op, number: Number) -> String {
+    let op = format!("{op:?}").to_lowercase().replace("sum", "add");
+    format!("{op}_{}", number.name())
+}
+
+/// A thread's four words are its value, whether it takes part, and then its three results.
+fn wave_kernel(op: Op, number: Number) -> String {
+    let (name, t, bits) = (name(op, number), number.name(), 8 * number.bytes());
+    format!(
+        "{t} __ockl_wfred_{name}({t}), __ockl_wfscan_{name}({t}, _Bool);
+        KERNEL {name}(GLOBAL u64 *x) {{
+            GLOBAL u64 *own = x + 4 * (GROUP * THREADS + THREAD);
+            {t} value = BITS({t}, (u{bits})own[0]);
+            if (own[1] == {IDLE}) return;
+            own[1] = BITS(u{bits}, __ockl_wfred_{name}(value));
+            own[2] = BITS(u{bits}, __ockl_wfscan_{name}(value, 1));
+            own[3] = BITS(u{bits}, __ockl_wfscan_{name}(value, 0));
+        }}\n"
+    )
+}
+
+/// Threads with values on which both libraries must agree to the bit: any integers, and floats whose
+/// sums are exact in any order.
+fn threads(rng: &mut Rng, number: Number, size: usize, wave: u32) -> Vec<[u64; 4]> {
+    let mut threads = Vec::new();
+    for group in 0..3 {
+        let active = if group == 0 { u64::MAX } else { active_lanes(rng, wave) };
+        threads.extend((0..size).map(|thread| {
+            let value = match number.is_float() {
+                true => number.encode(f64::from(rng.i32(-30..30))),
+                false => rng.u64(..) & low_bits(8 * number.bytes() as u32),
+            };
+            let takes_part = active >> (thread % wave as usize) & 1 == 1;
+            [value, if takes_part { 0 } else { IDLE }, IDLE, IDLE]
+        }));
+    }
+    threads
+}
+
+fn results(object: &CodeObject, name: &str, shape: [u32; 3], x: &[[u64; 4]]) -> Vec<[u64; 4]> {
+    let mut device = Device::new();
+    let (groups, x) = (x.len() as u32 / shape.iter().product::<u32>(), device.upload(x));
+    let launch = Launch::new(object.kernel(name).unwrap()).groups(groups).threads(shape);
+    device.launch(&launch.pointer(x)).unwrap_or_else(|error| panic!("{error}"));
+    device.download(x)
+}
+
+/// The kernels with ockl, with the drop-in alone, and with the drop-in ahead of ockl.
+fn three_ways(clang: &Clang, kernels: &str, gpu: Gpu) -> [CodeObject; 3] {
+    let source = PRELUDE.to_owned() + kernels;
+    let plain: Compilation = clang.compile(Language::C, &source, gpu);
+    let alone = plain.clone().bitcode(&libraries(gpu).ockl);
+    [plain.ockl().load().unwrap(), load_inlined(&alone), load_inlined(&alone.ockl())]
+}
+
+#[test]
+fn it_has_all_of_the_three_families_with_rocm_s_signatures() {
+    let Some(clang) = Clang::get() else { return };
+    let mut theirs = signatures(&disassemble(&clang.device_lib("ockl")), "define ", "__ockl_w");
+    theirs.retain(|name, _| ["wfred_", "wfscan_", "wgred_"].iter().any(|family| name.contains(family)));
+    let ours = signatures(&disassemble(&libraries(gpu("gfx942")).ockl), "define ", "__ockl_");
+    assert_eq!((ours.len(), &ours), (69, &theirs));
+}
+
+#[test]
+fn it_gives_ockl_s_results_alone_and_ahead_of_it() {
+    let Some(clang) = Clang::get() else { return };
+    each_simulated(|gpu| {
+        let (mut rng, mut pairs) = (rng_for(gpu, 5), Op::with_types());
+        pairs.retain(|&(_, number)| number != Number::Bf16);
+        if gpu != tests_host::gpu("gfx942") {
+            pairs = some(&mut rng, 6, pairs);
+        }
+        let kernels = String::from_iter(pairs.iter().map(|&(op, number)| wave_kernel(op, number)));
+        let [ockl, alone, ahead] = three_ways(clang, &(kernels + GROUP), gpu);
+        let names = pairs.iter().map(|&(op, number)| (name(op, number), number));
+        for (name, number) in names.chain([("group".into(), Number::U32)]) {
+            assert_eq!(instructions(&alone, &name).len(), instructions(&ahead, &name).len());
+            let shapes = if name == "group" { SHAPES.to_vec() } else { some(&mut rng, 4, SHAPES[..9].to_vec()) };
+            for shape in shapes {
+                let size = shape.iter().product::<u32>() as usize;
+                let x = threads(&mut rng, number, size, gpu.wave_size());
+                let expected = results(&ockl, &name, shape, &x);
+                for ours in [&alone, &ahead] {
+                    let got = results(ours, &name, shape, &x);
+                    let wrong = (0..x.len()).find(|&at| got[at] != expected[at]);
+                    let wrong = wrong.map(|at| (at, got[at], expected[at]));
+                    assert!(wrong.is_none(), "{name} in {shape:?}: {wrong:x?}");
+                }
+            }
+        }
+    });
+}
+
+/// The rows of the table in docs/bitcode.md.
+#[test]
+fn its_differences_are_the_documented_ones() {
+    use Number::{F16, F32};
+    let Some(clang) = Clang::get() else { return };
+    let pairs = [(Op::Sum, F16), (Op::Sum, F32), (Op::Max, F32)];
+    let kernels = String::from_iter(pairs.map(|(op, number)| wave_kernel(op, number))) + GROUP;
+    each(main_targets(), |gpu| {
+        let [ockl, ours, _] = three_ways(clang, &kernels, gpu);
+        let totals = |name: &str, values: &[u64]| {
+            let x = Vec::from_iter(values.iter().map(|&value| [value, 0, 0, 0]));
+            [&ockl, &ours].map(|object| run(object.kernel(name).unwrap(), x.len() as u32, &x).unwrap()[0][1])
+        };
+        let large = [60000.0, 60000.0, -60000.0, -60000.0].map(|value| F16.encode(value));
+        println!("{gpu} {:x?}", totals("add_f16", &large));
+        for n in [3, gpu.wave_size() as usize] {
+        println!("{gpu} {n} {:x?}", totals("add_f32", &vec![F32.encode(-0.0); n]));
+        println!("{gpu} {n} {:x?}", totals("max_f32", &vec![F32.encode(f64::NAN); n]));
+        let mut v = vec![F32.encode(1.0); n]; v[1] = 0x7f800001; v[0] = F32.encode(5.0);
+        println!("{gpu} {n} {:x?}", totals("max_f32", &v));
+        }
+        for (name, n) in [("group", 32), ("group", 64), ("group", 256), ("group", 1024), ("group", 100), ("add_f32", gpu.wave_size()), ("max_f32", gpu.wave_size()), ("add_f32", 20)] {
+          for o in [&ockl, &ours] { let mut d = Device::new(); let x = d.alloc::<u64>(4096); let k = o.kernel(name).unwrap();
+            let r = d.launch(&Launch::new(k).threads(n).pointer(x)).unwrap().slowest_wave(); print!(" | {name} {n} {} b{} lds{}", r.instructions, r.barriers, k.lds_bytes()); } println!();
+        }
+        panic!();
+    });
+}

@@ -1,11 +1,13 @@
 //! Compiling against the libraries.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::process::Command;
 use std::sync::{LazyLock, Mutex, OnceLock};
 
 use bytemuck::Pod;
 use tests_host::{Clang, CodeObject, Compilation, Device, Gpu, Kernel, Language, Launch};
-use tests_host::{gpu, root, simulated, toolchain};
+use tests_host::{gpu, root, simulated, succeeds, toolchain};
 use wavekit_dist::Libraries;
 
 pub const LANGUAGES: [Language; 3] = [Language::C, Language::Hip, Language::OpenCl];
@@ -79,4 +81,29 @@ pub fn run<T: Pod>(
     let data = device.upload(data);
     device.launch(&Launch::new(kernel).threads(threads).pointer(data))?;
     Ok(device.download(data))
+}
+
+/// The text of a bitcode file.
+pub fn disassemble(bitcode: &Path) -> String {
+    let mut tool = Command::new(toolchain().llvm_tool("llvm-dis"));
+    let text = succeeds(tool.arg(bitcode).args(["-o", "-"]));
+    // The first line names the file.
+    text.split_once('\n').unwrap().1.to_owned()
+}
+
+/// The signatures in textual IR, by name, of the lines that start with `keyword` and whose name
+/// starts with `prefix`. Only the types and what changes how they are passed are kept.
+pub fn signatures(ir: &str, keyword: &str, prefix: &str) -> BTreeMap<String, Vec<String>> {
+    const KEPT: &str = "void i1 i8 i16 i32 i64 half bfloat float double ptr zeroext signext inreg";
+    let kept = |text: &str| {
+        let is_kept = |word: &&str| KEPT.split(' ').any(|k| k == *word) || word.starts_with("addrspace");
+        Vec::from_iter(text.split(' ').filter(is_kept)).join(" ")
+    };
+    let lines = ir.lines().filter_map(|line| line.strip_prefix(keyword)?.split_once('@'));
+    let signatures = lines.filter(|(_, rest)| rest.starts_with(prefix)).map(|(returns, rest)| {
+        let (name, rest) = rest.split_once('(').unwrap();
+        let parameters = rest.rsplit_once(')').unwrap().0.split(", ");
+        (name.to_owned(), Vec::from_iter([returns].into_iter().chain(parameters).map(kept)))
+    });
+    signatures.collect()
 }

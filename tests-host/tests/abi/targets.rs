@@ -1,1 +1,100 @@
+//! Bitcode builds for its own target, and for no other.
 
+use std::fs;
+
+use tests_host::{Clang, Compilation, Gpu, Language, assert_has, built_only, each, gpu, rng};
+
+use crate::collectives::{every_call, statements};
+use crate::suite::exhaustive;
+use crate::support::{LANGUAGES, compile, disassemble, libraries, load_inlined, run, with_headers};
+
+const SUM: &str = "KERNEL sum(GLOBAL i32 *x) { x[PLACE(x)] = wk_wave_reduce_add_i32(1); }";
+const OCKL_SUM: &str = "int __ockl_wfred_add_i32(int);
+    kernel void sum(global int *x) { *x = __ockl_wfred_add_i32(1); }";
+
+fn refusal(compilation: Compilation) -> String {
+    compilation.bytes().expect_err("it should not build")
+}
+
+#[test]
+fn the_wrong_chip_or_wave_size_is_an_error() {
+    let Some(clang) = Clang::get() else { return };
+    let source = with_headers(SUM);
+    for (library, kernel, message) in [
+        ("gfx90a", "gfx1100", "wrong chip: this wavekit bitcode is for gfx90a"),
+        ("gfx942", "gfx950", "wrong chip: this wavekit bitcode is for gfx942"),
+        ("gfx1100", "gfx1101", "wrong chip: this wavekit bitcode is for gfx1100"),
+        ("gfx1100", "gfx1100-w64", "or link the bitcode for gfx1100-w64"),
+        ("gfx1100-w64", "gfx1100", "is for wave64. Add -mwavefrontsize64"),
+    ] {
+        let (library, kernel) = (libraries(gpu(library)), gpu(kernel));
+        for level in ["-O3", "-O0"] {
+            for language in LANGUAGES {
+                let compilation = clang.compile(language, &source, kernel).arg(level);
+                assert_has(&refusal(compilation.bitcode(&library.wavekit)), message);
+            }
+            let compilation = clang.compile(Language::OpenCl, OCKL_SUM, kernel).arg(level);
+            assert_has(&refusal(compilation.bitcode(&library.ockl)), message);
+        }
+    }
+}
+
+#[test]
+fn wave64_on_gfx10_is_an_error() {
+    let Some(clang) = Clang::get() else { return };
+    let (source, gpu) = (with_headers(SUM), gpu("gfx1030"));
+    let compilation = clang.compile(Language::C, &source, gpu).arg("-mwavefrontsize64");
+    assert_has(&refusal(compilation.bitcode(&libraries(gpu).wavekit)), "Drop -mwavefrontsize64");
+}
+
+#[test]
+fn link_time_optimisation_and_debug_information_raise_no_false_alarm() {
+    let Some(clang) = Clang::get() else { return };
+    let source = with_headers(SUM);
+    for gpu in ["gfx942", "gfx1100", "gfx1100-w64"].map(gpu) {
+        for (language, flag) in [(Language::C, "-flto"), (Language::Hip, "-g")] {
+            let compilation = clang.compile(language, &source, gpu).arg(flag);
+            let object = load_inlined(&compilation.bitcode(&libraries(gpu).wavekit));
+            let wave = gpu.wave_size();
+            let sums = run(object.kernel("sum").unwrap(), wave, &vec![0; wave as usize]);
+            assert_eq!(sums.unwrap(), vec![wave; wave as usize]);
+        }
+    }
+}
+
+/// Outside an exhaustive run, only the oldest and the newest chips.
+#[test]
+fn chips_that_are_not_simulated_build() {
+    let Some(clang) = Clang::get() else { return };
+    let mut gpus = built_only();
+    gpus.retain(|gpu| exhaustive() || ["gfx803", "gfx1250"].contains(&gpu.chip()));
+    each(gpus, |gpu: Gpu| {
+        let calls = every_call(&mut rng(0), gpu.wave_size());
+        let sample = calls.into_iter().step_by(if exhaustive() { 1 } else { 9 });
+        let kernels = sample.enumerate().map(|(number, call)| {
+            let body = statements(call, "r");
+            format!("KERNEL k{number}(GLOBAL u64 *r) {{ GLOBAL u64 *given = r += THREAD; {body} }}\n")
+        });
+        let object = compile(clang, Language::C, &String::from_iter(kernels), gpu, "-O3");
+        assert!(object.kernels().iter().all(|kernel| kernel.scratch_bytes() == 0));
+    });
+}
+
+#[test]
+fn another_directory_gives_the_same_bytes() {
+    let (root, gpu) = (tests_host::root(), gpu("gfx942"));
+    let copy = tempfile::Builder::new().prefix("wave kit").tempdir().unwrap();
+    let mut cp = std::process::Command::new("cp");
+    let entries = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
+    let sources = entries.filter(|path| !path.ends_with("target") && !path.ends_with(".git"));
+    tests_host::succeeds(cp.arg("-R").args(sources).arg(copy.path()));
+
+    let (here, there) = (libraries(gpu), wavekit_dist::build(tests_host::toolchain(), copy.path(), gpu).unwrap());
+    for (here, there) in [(&here.wavekit, there.wavekit), (&here.ockl, there.ockl)] {
+        assert!(fs::read(here).unwrap() == fs::read(there).unwrap(), "{here:?} differs");
+        let text = disassemble(here);
+        for foreign in [root.to_str().unwrap(), ".cargo", ".cache", "/rustc/", "_RN"] {
+            assert!(!text.contains(foreign), "{here:?} holds {foreign}");
+        }
+    }
+}
