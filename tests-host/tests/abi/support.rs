@@ -42,7 +42,12 @@ pub fn compile(
 ) -> CodeObject {
     let source = with_headers(kernels);
     let compilation = clang.compile(language, &source, gpu).arg(level);
-    load_inlined(&compilation.bitcode(&libraries(gpu).wavekit))
+    let compilation = compilation.bitcode(&libraries(gpu).wavekit);
+    if (language, level) == (Language::OpenCl, "-O0") {
+        // Clang makes the kernel's whole body a function, and calls it.
+        return compilation.load().unwrap_or_else(|error| panic!("{error}"));
+    }
+    load_inlined(&compilation)
 }
 
 /// Loads a code object in which no kernel may make a call.
