@@ -1,10 +1,15 @@
 //! What the bitcode library needs beyond the API: the parts of a `compat` shuffle, between which it
-//! chooses only inside its caller.
+//! chooses only inside its caller, and the waits of a copy with run-time arguments.
 
-use crate::arch::{self, lanes};
+use crate::arch::{self, copy, lanes};
 pub use crate::route::Shuffle;
-use crate::target::WAVE_SIZE;
+use crate::sync;
+use crate::target::{CHIP, Generation, WAVE_SIZE};
 use crate::wave::Segment;
+
+/// Whether LDS accesses and scalar loads have one counter.
+pub const SHARES_LGKMCNT: bool =
+    !matches!(CHIP.generation, Generation::Gfx12 | Generation::Gfx12_5);
 
 /// The width to pass to the two shuffles. One that is not a power of two traps.
 #[inline(always)]
@@ -31,4 +36,21 @@ fn segment(width: u32) -> Segment {
         width,
         ..Segment::WAVE
     }
+}
+
+/// Keeps a copy from a pointer, of `bytes` a lane, from overtaking the wave's accesses to LDS.
+#[inline(always)]
+pub fn order_before_copy(bytes: usize) {
+    sync::wave_barrier();
+    if copy::takes_pointer(bytes) {
+        copy::wait_lds();
+    }
+}
+
+/// [`wait_all_but`](crate::memory::copy::wait_all_but), for a count that becomes a constant.
+#[inline(always)]
+pub fn wait_for_copies(count: u32) {
+    sync::wave_barrier();
+    copy::wait(count);
+    sync::wave_barrier();
 }

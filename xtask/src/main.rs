@@ -1,8 +1,8 @@
 //! The project's commands. Each is a module with an `Args` that has a `run` method.
 
 mod asm;
-mod build;
 mod bench;
+mod build;
 mod hardware;
 mod lint;
 mod new;

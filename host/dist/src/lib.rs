@@ -118,7 +118,10 @@ impl Stages<'_> {
             opt.args(shared.map(|name| format!("-force-attribute={name}:noinline")));
             opt.arg(linked)
                 .args(["-strip-debug", "-o", "simplified.bc"]);
-            opt.arg(format!("-internalize-public-api-list=wavekit.body.*,{}", portable::HALT));
+            opt.arg(format!(
+                "-internalize-public-api-list=wavekit.body.*,{}",
+                portable::HALT
+            ));
             opt.args(force("alwaysinline", "noinline"));
             opt.args(INLINING).arg(format!("-passes={FIRST_ROUND}"))
         })?;
@@ -131,16 +134,24 @@ impl Stages<'_> {
 
     /// Writes the library of one table. Stripping drops Rust's symbols, which hold hashes.
     fn finish(&self, bodies: &str, table: &str, output: &Path) -> Result<()> {
-        let entries = entries::module(&table::functions(table), self.gpu);
+        let functions = table::functions(table);
+        let entries = entries::module(&functions, self.gpu);
         let source = output.with_extension("ll");
         fs::write(
             &source,
             [bodies, &guards::chip(self.gpu), &entries].concat(),
         )?;
+        // Dropping the other table's bodies would also drop the entry points that refuse wave32.
+        let refuses = self.gpu.wave_size() == 32 && functions.iter().any(|f| f.needs_wave64);
+        let passes = if refuses {
+            "-passes=strip"
+        } else {
+            "-passes=globaldce,strip"
+        };
         self.run("opt", |opt| {
-            opt.arg(&source)
-                .args(["-passes=globaldce,strip", "-o", "partial.bc"])
+            opt.arg(&source).args([passes, "-o", "partial.bc"])
         })?;
+        fs::remove_file(&source)?;
         Ok(fs::rename(self.directory.join("partial.bc"), output)?)
     }
 

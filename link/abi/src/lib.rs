@@ -5,11 +5,13 @@
 #![no_std]
 
 mod collectives;
+mod copy;
 mod matching;
 #[cfg(not(feature = "wave32"))]
 mod matrix;
 mod ockl;
 mod shuffle;
+mod wait;
 
 // A row's signature is frozen whether or not its body needs every parameter. The safety of a row
 // that takes pointers is the C caller's duty, as the header describes it.
@@ -19,7 +21,7 @@ mod rows {
     use crate::*;
     use wavekit::half::{bf16, f16};
     use wavekit::op::{And, Max, Min, Or, Sum as Add, Xor};
-    use wavekit::{LaneMask, Wave, compat};
+    use wavekit::{LaneMask, Wave, compat, sync};
 
     include!(concat!(env!("OUT_DIR"), "/rows.rs"));
 }

@@ -2,7 +2,10 @@
 
 use crate::collectives::{self, Via};
 use core::ops::Add;
+use wavekit::__private::with_workgroup;
 use wavekit::op::{Operator, Sum};
+use wavekit::sync::{self, Memory, Ordering, Scope};
+use wavekit::{WAVE_SIZE, Wave};
 
 /// ockl starts an exclusive sum from +0.0, and wavekit from -0.0.
 #[inline(always)]
@@ -23,10 +26,19 @@ where
 
 /// HIP's `__syncthreads_count`, `_and` and `_or` are this call alone, so it orders global memory too.
 #[inline(always)]
-pub fn workgroup_reduce<O: Operator<u32>>(value: i32, op: O) -> i32
-where
-    u32: Via<O, Shared = u32>,
-{
-    let result: u32 = collectives::workgroup_reduce(value.cast_unsigned(), op);
-    result.cast_signed()
+pub fn workgroup_reduce<O: Operator<i32>>(value: i32, op: O) -> i32 {
+    sync::fence(Scope::Workgroup, Ordering::Release, Memory::Global);
+    let result: i32 = with_workgroup(
+        #[inline(always)]
+        |wg| {
+            // ockl has this short cut, so code that was tuned for it may rely on one.
+            if wg.size() <= WAVE_SIZE {
+                Wave::new().reduce(value, op)
+            } else {
+                wg.reduce(value, op)
+            }
+        },
+    );
+    sync::fence(Scope::Workgroup, Ordering::Acquire, Memory::Global);
+    result
 }

@@ -5,13 +5,25 @@ use std::process::Command;
 
 use tests_host::{Clang, Language, each, gpu, succeeds};
 
-use crate::support::{LANGUAGES, disassemble, libraries, load_inlined, main_targets, run, signatures, with_headers};
+use crate::support::{
+    LANGUAGES, disassemble, libraries, load_inlined, main_targets, run, signatures, with_headers,
+};
 
 /// The name of each function that the header declares.
 fn declared() -> Vec<String> {
     let header = wavekit_dist::header();
-    let lines = header.lines().filter(|line| line.starts_with("WK_API") && line.ends_with(");"));
-    let name = |line: &str| line.split('(').next().unwrap().rsplit(' ').next().unwrap().to_owned();
+    let lines = header
+        .lines()
+        .filter(|line| line.starts_with("WK_API") && line.ends_with(");"));
+    let name = |line: &str| {
+        line.split('(')
+            .next()
+            .unwrap()
+            .rsplit(' ')
+            .next()
+            .unwrap()
+            .to_owned()
+    };
     lines.map(name).collect()
 }
 
@@ -23,17 +35,32 @@ fn declarations_and_definitions_agree_in_name_and_type() {
     let calls = declared().into_iter().map(|name| {
         let parameters = header.split(&format!(" {name}(")).nth(1).unwrap();
         let parameters = parameters.split(')').next().unwrap();
-        let count = if parameters == "void" { 0 } else { parameters.split(',').count() };
+        let count = if parameters == "void" {
+            0
+        } else {
+            parameters.split(',').count()
+        };
         format!("{name}({});\n", vec!["0"; count].join(", "))
     });
-    let source = with_headers(&format!("KERNEL k(void) {{ {} }}", String::from_iter(calls)));
+    let source = with_headers(&format!(
+        "KERNEL k(void) {{ {} }}",
+        String::from_iter(calls)
+    ));
     each(main_targets(), |gpu| {
         let defined = signatures(&disassemble(&libraries(gpu).wavekit), "define ", "wk_");
         assert_eq!(defined.len(), declared().len());
         for language in LANGUAGES {
             let compilation = clang.compile(language, &source, gpu);
-            let ir = compilation.arg("-O0").arg("-S").arg("-emit-llvm").bytes().unwrap();
-            assert_eq!(signatures(&String::from_utf8(ir).unwrap(), "declare ", "wk_"), defined);
+            let ir = compilation
+                .arg("-O0")
+                .arg("-S")
+                .arg("-emit-llvm")
+                .bytes()
+                .unwrap();
+            assert_eq!(
+                signatures(&String::from_utf8(ir).unwrap(), "declare ", "wk_"),
+                defined
+            );
         }
     });
 }
@@ -44,9 +71,18 @@ fn the_libraries_export_their_functions_and_need_nothing() {
         let libraries = libraries(gpu);
         for (file, prefix) in [(&libraries.wavekit, "wk_"), (&libraries.ockl, "__ockl_")] {
             let ir = disassemble(file);
-            let is_public = |line: &&str| line.starts_with(['d', '@']) && !line.contains("internal ");
-            for line in ir.lines().filter(is_public).filter(|line| !line.contains("private ")) {
-                let expected = if line.starts_with("declare") { "llvm." } else { prefix };
+            let is_public =
+                |line: &&str| line.starts_with(['d', '@']) && !line.contains("internal ");
+            for line in ir
+                .lines()
+                .filter(is_public)
+                .filter(|line| !line.contains("private "))
+            {
+                let expected = if line.starts_with("declare") {
+                    "llvm."
+                } else {
+                    prefix
+                };
                 assert!(line.contains(&format!("@{expected}")), "{line}");
             }
         }
@@ -69,14 +105,29 @@ fn it_is_valid_without_a_warning_in_every_dialect() {
     fs::write(directory.path().join("source"), source).unwrap();
     let device = "--target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib";
     let hip = "-xhip --offload-arch=gfx942 -nogpulib -nogpuinc";
-    let on_device = ["-xc -std=c89", "-xc -std=c11", "-xc -std=c23", "-xc++ -std=c++11"];
+    let on_device = [
+        "-xc -std=c89",
+        "-xc -std=c11",
+        "-xc -std=c23",
+        "-xc++ -std=c++11",
+    ];
     let opencl = ["CL1.2", "CL2.0", "CL3.0", "CLC++"].map(|std| format!("-xcl -cl-std={std}"));
     let on_device = on_device.map(String::from).into_iter().chain(opencl);
-    let others = [format!("{hip} --offload-device-only"), format!("{hip} --offload-host-only"), "-xc".into()];
-    for flags in on_device.map(|dialect| format!("{device} {dialect}")).chain(others) {
+    let others = [
+        format!("{hip} --offload-device-only"),
+        format!("{hip} --offload-host-only"),
+        "-xc".into(),
+    ];
+    for flags in on_device
+        .map(|dialect| format!("{device} {dialect}"))
+        .chain(others)
+    {
         let mut command = Command::new(clang.tool("clang"));
         command.current_dir(&directory).args(flags.split(' '));
-        command.args("-ffreestanding -nostdinc -fsyntax-only -Wall -Wextra -Wpedantic -Werror source".split(' '));
+        command.args(
+            "-ffreestanding -nostdlibinc -fsyntax-only -Wall -Wextra -Wpedantic -Werror source"
+                .split(' '),
+        );
         succeeds(&mut command);
     }
 }
@@ -95,8 +146,13 @@ fn opencl_1_2_passes_pointers_and_halves() {
         }",
     );
     each(main_targets(), |gpu| {
-        let compilation = clang.compile(Language::OpenCl, &source, gpu).arg("-cl-std=CL1.2");
+        let compilation = clang
+            .compile(Language::OpenCl, &source, gpu)
+            .arg("-cl-std=CL1.2");
         let object = load_inlined(&compilation.bitcode(&libraries(gpu).wavekit));
-        assert_eq!(run(object.kernel("k").unwrap(), 3, &[0_u64; 3]).unwrap(), [0b111, 1, 9]);
+        assert_eq!(
+            run(object.kernel("k").unwrap(), 3, &[0_u64; 3]).unwrap(),
+            [0b111, 1, 9]
+        );
     });
 }

@@ -2,6 +2,7 @@
 
 mod collectives;
 mod header;
+mod memory;
 mod ockl;
 mod recorded;
 mod speed;
@@ -9,5 +10,6 @@ mod speed;
 #[path = "../collectives/suite.rs"]
 mod suite;
 mod support;
+mod sync;
 mod targets;
 mod values;

@@ -1,11 +1,15 @@
 //! wavekit-ockl.bc beside ROCm's ockl.
 
-use tests_host::{Clang, CodeObject, Compilation, Device, Gpu, Language, Launch, Rng, each, each_simulated, gpu};
-use tests_model::{Number, Op, active_lanes, low_bits};
+use tests_host::{
+    Clang, CodeObject, Compilation, Device, Gpu, Language, Launch, Rng, each, each_simulated, gpu,
+};
+use tests_model::{Number, Op, low_bits};
 
 use crate::collectives::SHAPES;
 use crate::suite::{rng_for, some};
-use crate::support::{disassemble, instructions, libraries, load_inlined, main_targets, run, signatures};
+use crate::support::{
+    disassemble, instructions, libraries, load_inlined, main_targets, signatures,
+};
 
 const PRELUDE: &str = include_str!("kernels/prelude.h");
 
@@ -51,13 +55,14 @@ fn wave_kernel(op: Op, number: Number) -> String {
 fn threads(rng: &mut Rng, number: Number, size: usize, wave: u32) -> Vec<[u64; 4]> {
     let mut threads = Vec::new();
     for group in 0..3 {
-        let active = if group == 0 { u64::MAX } else { active_lanes(rng, wave) };
-        threads.extend((0..size).map(|thread| {
+        // ockl needs the active lanes to be a wave's first ones.
+        let active = if group == 0 { wave } else { rng.u32(1..wave) };
+        threads.extend((0..size as u32).map(|thread| {
             let value = match number.is_float() {
                 true => number.encode(f64::from(rng.i32(-30..30))),
                 false => rng.u64(..) & low_bits(8 * number.bytes() as u32),
             };
-            let takes_part = active >> (thread % wave as usize) & 1 == 1;
+            let takes_part = thread % wave < active;
             [value, if takes_part { 0 } else { IDLE }, IDLE, IDLE]
         }));
     }
@@ -66,9 +71,16 @@ fn threads(rng: &mut Rng, number: Number, size: usize, wave: u32) -> Vec<[u64; 4
 
 fn results(object: &CodeObject, name: &str, shape: [u32; 3], x: &[[u64; 4]]) -> Vec<[u64; 4]> {
     let mut device = Device::new();
-    let (groups, x) = (x.len() as u32 / shape.iter().product::<u32>(), device.upload(x));
-    let launch = Launch::new(object.kernel(name).unwrap()).groups(groups).threads(shape);
-    device.launch(&launch.pointer(x)).unwrap_or_else(|error| panic!("{error}"));
+    let (groups, x) = (
+        x.len() as u32 / shape.iter().product::<u32>(),
+        device.upload(x),
+    );
+    let launch = Launch::new(object.kernel(name).unwrap())
+        .groups(groups)
+        .threads(shape);
+    device
+        .launch(&launch.pointer(x))
+        .unwrap_or_else(|error| panic!("{error}"));
     device.download(x)
 }
 
@@ -77,15 +89,31 @@ fn three_ways(clang: &Clang, kernels: &str, gpu: Gpu) -> [CodeObject; 3] {
     let source = PRELUDE.to_owned() + kernels;
     let plain: Compilation = clang.compile(Language::C, &source, gpu);
     let alone = plain.clone().bitcode(&libraries(gpu).ockl);
-    [plain.ockl().load().unwrap(), load_inlined(&alone), load_inlined(&alone.ockl())]
+    [
+        plain.ockl().load().unwrap(),
+        load_inlined(&alone),
+        load_inlined(&alone.ockl()),
+    ]
 }
 
 #[test]
 fn it_has_all_of_the_three_families_with_rocm_s_signatures() {
     let Some(clang) = Clang::get() else { return };
-    let mut theirs = signatures(&disassemble(&clang.device_lib("ockl")), "define ", "__ockl_w");
-    theirs.retain(|name, _| ["wfred_", "wfscan_", "wgred_"].iter().any(|family| name.contains(family)));
-    let ours = signatures(&disassemble(&libraries(gpu("gfx942")).ockl), "define ", "__ockl_");
+    let mut theirs = signatures(
+        &disassemble(&clang.device_lib("ockl")),
+        "define ",
+        "__ockl_w",
+    );
+    theirs.retain(|name, _| {
+        ["wfred_", "wfscan_", "wgred_"]
+            .iter()
+            .any(|family| name.contains(family))
+    });
+    let ours = signatures(
+        &disassemble(&libraries(gpu("gfx942")).ockl),
+        "define ",
+        "__ockl_",
+    );
     assert_eq!((ours.len(), &ours), (69, &theirs));
 }
 
@@ -102,8 +130,15 @@ fn it_gives_ockl_s_results_alone_and_ahead_of_it() {
         let [ockl, alone, ahead] = three_ways(clang, &(kernels + GROUP), gpu);
         let names = pairs.iter().map(|&(op, number)| (name(op, number), number));
         for (name, number) in names.chain([("group".into(), Number::U32)]) {
-            assert_eq!(instructions(&alone, &name).len(), instructions(&ahead, &name).len());
-            let shapes = if name == "group" { SHAPES.to_vec() } else { some(&mut rng, 4, SHAPES[..9].to_vec()) };
+            assert_eq!(
+                instructions(&alone, &name).len(),
+                instructions(&ahead, &name).len()
+            );
+            let shapes = if name == "group" {
+                SHAPES.to_vec()
+            } else {
+                some(&mut rng, 4, SHAPES[..9].to_vec())
+            };
             for shape in shapes {
                 let size = shape.iter().product::<u32>() as usize;
                 let x = threads(&mut rng, number, size, gpu.wave_size());
@@ -122,28 +157,49 @@ fn it_gives_ockl_s_results_alone_and_ahead_of_it() {
 /// The rows of the table in docs/bitcode.md.
 #[test]
 fn its_differences_are_the_documented_ones() {
-    use Number::{F16, F32};
+    use Number::{F16, F32, U32};
     let Some(clang) = Clang::get() else { return };
-    let pairs = [(Op::Sum, F16), (Op::Sum, F32), (Op::Max, F32)];
+    let pairs = [
+        (Op::Sum, U32),
+        (Op::Sum, F16),
+        (Op::Sum, F32),
+        (Op::Max, F32),
+    ];
     let kernels = String::from_iter(pairs.map(|(op, number)| wave_kernel(op, number))) + GROUP;
     each(main_targets(), |gpu| {
         let [ockl, ours, _] = three_ways(clang, &kernels, gpu);
-        let totals = |name: &str, values: &[u64]| {
-            let x = Vec::from_iter(values.iter().map(|&value| [value, 0, 0, 0]));
-            [&ockl, &ours].map(|object| run(object.kernel(name).unwrap(), x.len() as u32, &x).unwrap()[0][1])
+        // The last thread's total, from ockl and from wavekit. A thread without a value is idle.
+        let totals = |name: &str, values: &[Option<u64>]| {
+            let x = Vec::from_iter(values.iter().map(|v| v.map_or([IDLE; 4], |v| [v, 0, 0, 0])));
+            let shape = [x.len() as u32, 1, 1];
+            [&ockl, &ours].map(|object| results(object, name, shape, &x)[x.len() - 1][1])
         };
-        let large = [60000.0, 60000.0, -60000.0, -60000.0].map(|value| F16.encode(value));
-        println!("{gpu} {:x?}", totals("add_f16", &large));
-        for n in [3, gpu.wave_size() as usize] {
-        println!("{gpu} {n} {:x?}", totals("add_f32", &vec![F32.encode(-0.0); n]));
-        println!("{gpu} {n} {:x?}", totals("max_f32", &vec![F32.encode(f64::NAN); n]));
-        let mut v = vec![F32.encode(1.0); n]; v[1] = 0x7f800001; v[0] = F32.encode(5.0);
-        println!("{gpu} {n} {:x?}", totals("max_f32", &v));
-        }
-        for (name, n) in [("group", 32), ("group", 64), ("group", 256), ("group", 1024), ("group", 100), ("add_f32", gpu.wave_size()), ("max_f32", gpu.wave_size()), ("add_f32", 20)] {
-          for o in [&ockl, &ours] { let mut d = Device::new(); let x = d.alloc::<u64>(4096); let k = o.kernel(name).unwrap();
-            let r = d.launch(&Launch::new(k).threads(n).pointer(x)).unwrap().slowest_wave(); print!(" | {name} {n} {} b{} lds{}", r.instructions, r.barriers, k.lds_bytes()); } println!();
-        }
-        panic!();
+        let mut holes = vec![None; 21];
+        (holes[3], holes[20]) = (Some(5), Some(7));
+        let [wrong, right] = totals("add_u32", &holes);
+        assert!(wrong != 12 && right == 12);
+
+        let large = [6e4, 6e4, -6e4, -6e4].map(|value| Some(F16.encode(value)));
+        assert_eq!(totals("add_f16", &large), [0xFE00, 0]);
+        let (zero, nan) = (F32.encode(-0.0), F32.encode(f64::NAN));
+        assert_eq!(totals("add_f32", &[Some(zero); 3]), [0, zero]);
+        assert_eq!(
+            totals("max_f32", &[Some(nan); 3]),
+            [F32.encode(f64::NEG_INFINITY), nan]
+        );
+
+        let costs = |threads: u32| {
+            [&ockl, &ours].map(|object| {
+                let (mut device, kernel) = (Device::new(), object.kernel("group").unwrap());
+                let x = device.alloc::<[u64; 4]>(threads as usize);
+                let report = device.launch(&Launch::new(kernel).threads(threads).pointer(x));
+                (
+                    report.unwrap().slowest_wave().barriers / 3,
+                    kernel.lds_bytes() - 4096,
+                )
+            })
+        };
+        assert_eq!(costs(256), [(3, 256), (2, 1024)]);
+        assert_eq!(costs(32), [(0, 256), (1, 1024)]);
     });
 }

@@ -41,10 +41,15 @@ fn constant_shuffles_and_masks_take_the_fast_path() {
         // The loop has no pragma, and its distances are constants only once it is unrolled.
         let butterfly = code("butterfly");
         let slow = count(&butterfly, "bpermute") + count(&butterfly, "branch");
-        assert!(slow == 0 && count(&butterfly, "_dpp") >= 3, "{butterfly:#?}");
+        assert!(
+            slow == 0 && count(&butterfly, "_dpp") >= 3,
+            "{butterfly:#?}"
+        );
     };
     each_simulated(|gpu| check(gpu, Language::C));
-    each(main_targets(), |gpu| LANGUAGES[1..].iter().for_each(|&l| check(gpu, l)));
+    each(main_targets(), |gpu| {
+        LANGUAGES[1..].iter().for_each(|&l| check(gpu, l))
+    });
 }
 
 #[test]
@@ -54,7 +59,11 @@ fn only_a_kernel_that_calls_a_workgroup_function_has_lds() {
         for level in ["-O3", "-O0"] {
             let object = compile(clang, Language::C, SHUFFLES, gpu, level);
             for kernel in object.kernels() {
-                let bytes = if kernel.name() == "group_sum" { 1024 } else { 0 };
+                let bytes = if kernel.name() == "group_sum" {
+                    1024
+                } else {
+                    0
+                };
                 assert_eq!(kernel.lds_bytes(), bytes, "{} {level}", kernel.name());
             }
         }

@@ -101,14 +101,22 @@ pub fn disassemble(bitcode: &Path) -> String {
 pub fn signatures(ir: &str, keyword: &str, prefix: &str) -> BTreeMap<String, Vec<String>> {
     const KEPT: &str = "void i1 i8 i16 i32 i64 half bfloat float double ptr zeroext signext inreg";
     let kept = |text: &str| {
-        let is_kept = |word: &&str| KEPT.split(' ').any(|k| k == *word) || word.starts_with("addrspace");
+        let is_kept =
+            |word: &&str| KEPT.split(' ').any(|k| k == *word) || word.starts_with("addrspace");
         Vec::from_iter(text.split(' ').filter(is_kept)).join(" ")
     };
-    let lines = ir.lines().filter_map(|line| line.strip_prefix(keyword)?.split_once('@'));
-    let signatures = lines.filter(|(_, rest)| rest.starts_with(prefix)).map(|(returns, rest)| {
-        let (name, rest) = rest.split_once('(').unwrap();
-        let parameters = rest.rsplit_once(')').unwrap().0.split(", ");
-        (name.to_owned(), Vec::from_iter([returns].into_iter().chain(parameters).map(kept)))
-    });
+    let lines = ir
+        .lines()
+        .filter_map(|line| line.strip_prefix(keyword)?.split_once('@'));
+    let signatures = lines
+        .filter(|(_, rest)| rest.starts_with(prefix))
+        .map(|(returns, rest)| {
+            let (name, rest) = rest.split_once('(').unwrap();
+            let parameters = rest.rsplit_once(')').unwrap().0.split(", ");
+            (
+                name.to_owned(),
+                Vec::from_iter([returns].into_iter().chain(parameters).map(kept)),
+            )
+        });
     signatures.collect()
 }

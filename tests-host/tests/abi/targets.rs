@@ -21,11 +21,31 @@ fn the_wrong_chip_or_wave_size_is_an_error() {
     let Some(clang) = Clang::get() else { return };
     let source = with_headers(SUM);
     for (library, kernel, message) in [
-        ("gfx90a", "gfx1100", "wrong chip: this wavekit bitcode is for gfx90a"),
-        ("gfx942", "gfx950", "wrong chip: this wavekit bitcode is for gfx942"),
-        ("gfx1100", "gfx1101", "wrong chip: this wavekit bitcode is for gfx1100"),
-        ("gfx1100", "gfx1100-w64", "or link the bitcode for gfx1100-w64"),
-        ("gfx1100-w64", "gfx1100", "is for wave64. Add -mwavefrontsize64"),
+        (
+            "gfx90a",
+            "gfx1100",
+            "wrong chip: this wavekit bitcode is for gfx90a",
+        ),
+        (
+            "gfx942",
+            "gfx950",
+            "wrong chip: this wavekit bitcode is for gfx942",
+        ),
+        (
+            "gfx1100",
+            "gfx1101",
+            "wrong chip: this wavekit bitcode is for gfx1100",
+        ),
+        (
+            "gfx1100",
+            "gfx1100-w64",
+            "or link the bitcode for gfx1100-w64",
+        ),
+        (
+            "gfx1100-w64",
+            "gfx1100",
+            "is for wave64. Add -mwavefrontsize64",
+        ),
     ] {
         let (library, kernel) = (libraries(gpu(library)), gpu(kernel));
         for level in ["-O3", "-O0"] {
@@ -43,8 +63,13 @@ fn the_wrong_chip_or_wave_size_is_an_error() {
 fn wave64_on_gfx10_is_an_error() {
     let Some(clang) = Clang::get() else { return };
     let (source, gpu) = (with_headers(SUM), gpu("gfx1030"));
-    let compilation = clang.compile(Language::C, &source, gpu).arg("-mwavefrontsize64");
-    assert_has(&refusal(compilation.bitcode(&libraries(gpu).wavekit)), "Drop -mwavefrontsize64");
+    let compilation = clang
+        .compile(Language::C, &source, gpu)
+        .arg("-mwavefrontsize64");
+    assert_has(
+        &refusal(compilation.bitcode(&libraries(gpu).wavekit)),
+        "Drop -mwavefrontsize64",
+    );
 }
 
 #[test]
@@ -73,25 +98,43 @@ fn chips_that_are_not_simulated_build() {
         let sample = calls.into_iter().step_by(if exhaustive() { 1 } else { 9 });
         let kernels = sample.enumerate().map(|(number, call)| {
             let body = statements(call, "r");
-            format!("KERNEL k{number}(GLOBAL u64 *r) {{ GLOBAL u64 *given = r += THREAD; {body} }}\n")
+            format!(
+                "KERNEL k{number}(GLOBAL u64 *r) {{ GLOBAL u64 *given = r += THREAD; {body} }}\n"
+            )
         });
         let object = compile(clang, Language::C, &String::from_iter(kernels), gpu, "-O3");
-        assert!(object.kernels().iter().all(|kernel| kernel.scratch_bytes() == 0));
+        assert!(
+            object
+                .kernels()
+                .iter()
+                .all(|kernel| kernel.scratch_bytes() == 0)
+        );
     });
 }
 
 #[test]
 fn another_directory_gives_the_same_bytes() {
     let (root, gpu) = (tests_host::root(), gpu("gfx942"));
-    let copy = tempfile::Builder::new().prefix("wave kit").tempdir().unwrap();
+    let copy = tempfile::Builder::new()
+        .prefix("wave kit")
+        .tempdir()
+        .unwrap();
     let mut cp = std::process::Command::new("cp");
-    let entries = fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path());
+    let entries = fs::read_dir(root)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let sources = entries.filter(|path| !path.ends_with("target") && !path.ends_with(".git"));
     tests_host::succeeds(cp.arg("-R").args(sources).arg(copy.path()));
 
-    let (here, there) = (libraries(gpu), wavekit_dist::build(tests_host::toolchain(), copy.path(), gpu).unwrap());
+    let (here, there) = (
+        libraries(gpu),
+        wavekit_dist::build(tests_host::toolchain(), copy.path(), gpu).unwrap(),
+    );
     for (here, there) in [(&here.wavekit, there.wavekit), (&here.ockl, there.ockl)] {
-        assert!(fs::read(here).unwrap() == fs::read(there).unwrap(), "{here:?} differs");
+        assert!(
+            fs::read(here).unwrap() == fs::read(there).unwrap(),
+            "{here:?} differs"
+        );
         let text = disassemble(here);
         for foreign in [root.to_str().unwrap(), ".cargo", ".cache", "/rustc/", "_RN"] {
             assert!(!text.contains(foreign), "{here:?} holds {foreign}");

@@ -11,7 +11,13 @@ fn known_faults_and_barriers() {
     each(main_targets(), |gpu| {
         for (language, level) in LANGUAGES.into_iter().flat_map(|l| [(l, "-O3"), (l, "-O0")]) {
             println!("{language:?} {level} on {gpu}");
-            let object = compile(clang, language, include_str!("kernels/values.c"), gpu, level);
+            let object = compile(
+                clang,
+                language,
+                include_str!("kernels/values.c"),
+                gpu,
+                level,
+            );
             a_value_may_be_unset_in_other_lanes(&object, gpu.wave_size());
             uniform_and_per_lane_funnel_shifts(&object);
             bitwise_reductions_need_no_suffix(&object);
@@ -48,7 +54,10 @@ fn each_barrier_orders_lds(object: &CodeObject) {
     let x = run(object.kernel("barriers").unwrap(), 128, &[[0_i32; 6]; 128]).unwrap();
     for (t, got) in (0..).zip(x) {
         let (far, near) = (128 - t, (t ^ 31) + 1);
-        assert_eq!(got, [far, far + 43_000, far + 2000, far + 1000, near, near + 1]);
+        assert_eq!(
+            got,
+            [far, far + 43_000, far + 2000, far + 1000, near, near + 1]
+        );
     }
 }
 

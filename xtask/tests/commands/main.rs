@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them.
 
 mod attention;
+mod build;
 mod hardware;
 mod new;
 mod run;

@@ -34,3 +34,10 @@ typedef double f64;
 #define GROUP __builtin_amdgcn_workgroup_id_x()
 #define LANE __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0))
 #define BITS(type, value) __builtin_bit_cast(type, value)
+
+/* Of the three languages, only C needs a cast to make a pointer generic. */
+#if defined(__HIP__) || defined(__OPENCL_C_VERSION__)
+#define ANY(pointer) (pointer)
+#else
+#define ANY(pointer) ((void *)(pointer))
+#endif

@@ -1,0 +1,36 @@
+//! `cargo xtask build`.
+
+use std::fs;
+
+use tests_host::{assert_has, fails, succeeds};
+
+use crate::support::xtask;
+
+#[test]
+fn it_writes_both_libraries_for_each_target_and_one_header() {
+    let output = tempfile::tempdir().unwrap();
+    let mut build = xtask("build --gpu gfx942 --gpu gfx1100-w64 --output");
+    succeeds(build.arg(output.path()));
+    for gpu in ["gfx942", "gfx1100-w64"] {
+        for name in ["wavekit.bc", "wavekit-ockl.bc"] {
+            let bytes = fs::read(output.path().join(gpu).join(name)).unwrap();
+            assert!(bytes.starts_with(b"BC\xC0\xDE"), "{gpu}/{name}");
+        }
+        assert_eq!(fs::read_dir(output.path().join(gpu)).unwrap().count(), 2);
+    }
+    let header = output.path().join("include/wavekit.h");
+    assert_has(&fs::read_to_string(&header).unwrap(), "wk_shfl_xor_u32(");
+
+    let written = || fs::metadata(&header).unwrap().modified().unwrap();
+    let before = written();
+    succeeds(&mut build);
+    assert_eq!(written(), before);
+}
+
+#[test]
+fn bad_arguments_get_a_message() {
+    assert_has(&fails(&mut xtask("build --gpu gfx924")), "`gfx942`");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let message = fails(xtask("build --gpu gfx942 --output").arg(file.path()));
+    assert_has(&message, "wavekit.h: Not a directory");
+}
