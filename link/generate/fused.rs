@@ -96,19 +96,38 @@ fn word(chip: &Chip, wave_size: u32, mnemonic: &str, statement: Fused) -> String
     pure_call("i32", &call)
 }
 
-/// A statement of a 64-bit sum on gfx9. Each half fills a wait state of the other.
+/// A statement of a 64-bit sum.
 fn wide_sum(chip: &Chip, statement: Fused) -> String {
-    let mut lines: Vec<String> = vec![TWO_WAIT_STATES.into()];
+    let pads: bool = chip.generation == Generation::Gfx9;
+    let mut lines: Vec<String> = Vec::from_iter(pads.then(|| TWO_WAIT_STATES.into()));
     for (index, pattern) in patterns(statement).into_iter().enumerate() {
         let modifiers: String = modifiers(pattern);
-        lines.extend((index > 0 && !chip.slow_carry).then(|| "s_nop 0".into()));
-        lines.push(format!("v_add_co_u32_dpp $0, vcc, $0, $0 {modifiers}"));
-        lines.extend(chip.slow_carry.then(|| TWO_WAIT_STATES.into()));
-        lines.push(format!(
-            "v_addc_co_u32_dpp $1, vcc, $1, $1, vcc {modifiers}"
-        ));
+        let with_carry = |word: &str| {
+            format!("v_add_co_ci_u32_dpp {word}, vcc_lo, {word}, {word}, vcc_lo {modifiers}")
+        };
+        match chip.generation {
+            // Each half fills a wait state of the other.
+            Generation::Gfx9 => {
+                lines.extend((index > 0 && !chip.slow_carry).then(|| "s_nop 0".into()));
+                lines.push(format!("v_add_co_u32_dpp $0, vcc, $0, $0 {modifiers}"));
+                lines.extend(chip.slow_carry.then(|| TWO_WAIT_STATES.into()));
+                lines.push(format!(
+                    "v_addc_co_u32_dpp $1, vcc, $1, $1, vcc {modifiers}"
+                ));
+            }
+            // Only the addition that also reads a carry takes DPP.
+            Generation::Gfx10 => lines.extend([
+                "s_mov_b32 vcc_lo, 0".into(),
+                with_carry("$0"),
+                with_carry("$1"),
+            ]),
+            _ => lines.extend([
+                format!("v_add_co_u32_e64_dpp $0, vcc_lo, $0, $0 {modifiers}"),
+                with_carry("$1"),
+            ]),
+        }
     }
-    lines.extend(settling(statement));
+    lines.extend(settling(statement).filter(|_| pads));
     let call: String = assembly(
         &lines,
         &format!("{WIDE_OUTPUT},~{{vcc}}"),

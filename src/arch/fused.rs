@@ -5,7 +5,7 @@
 
 use super::lanes;
 use crate::pattern::{Dpp, Fused, Opcode};
-use crate::target::{CHIP, Generation};
+use crate::target::{CHIP, Generation, WAVE_SIZE};
 
 mod ir {
     linked! {
@@ -23,9 +23,9 @@ pub fn word(statement: Fused, opcode: Opcode, a: u32, b: u32) -> u32 {
     ir::fused(statement.key(opcode), a, b)
 }
 
-/// Whether [`add_64`] exists. Later generations fuse one half by themselves, and have hazards on
-/// the carry register that only the compiler can follow.
-pub const HAS_ADD_64: bool = matches!(CHIP.generation, Generation::Gfx9);
+/// Whether [`add_64`] may be used. Elsewhere the carry register has hazards that only the compiler
+/// can follow.
+pub const HAS_ADD_64: bool = matches!(CHIP.safe_carry_in, Some(size) if size == WAVE_SIZE);
 
 /// One statement of a 64-bit sum, which has no operand `b`.
 #[inline(always)]

@@ -79,6 +79,8 @@ pub struct Chip {
     /// A vector instruction may not read a carry within two wait states of its being written.
     #[allow(dead_code, reason = "only the build script reads it")]
     pub(crate) slow_carry: bool,
+    /// In this wave size, assembly can use the carry register without a hazard that outlasts it.
+    pub(crate) safe_carry_in: Option<u32>,
     /// A wave can signal the barrier, and wait for it later.
     #[allow(dead_code, reason = "only the build script reads it")]
     pub(crate) split_barrier: bool,
@@ -106,9 +108,11 @@ const GCN3: Chip = Chip {
     copy_sizes: &[4],
     vector_memory_errata: false,
     slow_carry: false,
+    safe_carry_in: None,
     split_barrier: false,
 };
 const GCN5: Chip = Chip {
+    safe_carry_in: Some(64),
     generation: Generation::Gfx9,
     swizzle_rotates: true,
     copies: Copies::BufferAndGlobal,
@@ -138,6 +142,7 @@ const CDNA4: Chip = Chip {
 };
 /// In wave64 nothing but single-lane reads crosses the halves, so that size is left out.
 const RDNA1: Chip = Chip {
+    safe_carry_in: None,
     generation: Generation::Gfx10,
     wave_sizes: &[32],
     dpp_across_rows: false,
@@ -148,6 +153,7 @@ const RDNA1: Chip = Chip {
     ..GCN5
 };
 const RDNA2: Chip = Chip {
+    safe_carry_in: Some(32),
     vector_memory_errata: false,
     ..RDNA1
 };
@@ -161,6 +167,7 @@ const RDNA3: Chip = Chip {
     ..RDNA2
 };
 const RDNA4: Chip = Chip {
+    safe_carry_in: None,
     generation: Generation::Gfx12,
     wide_bpermute: true,
     min_max_skip_snan: true,
