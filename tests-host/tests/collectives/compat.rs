@@ -1,6 +1,6 @@
 //! The functions of `compat`, with disjoint masks and callers outside their own.
 
-use tests_host::each_simulated;
+use tests_host::{Device, Launch, build_source, each_simulated};
 use tests_model::{Group, Number, Op, Plain, Shuffle, Verb, pick};
 
 use crate::suite::{calls, check_calls, rng_for, some};
@@ -51,5 +51,47 @@ fn warp_functions() {
             }
         }
         check_calls(gpu, all);
+    });
+}
+
+#[test]
+fn barriers_that_vote_in_a_workgroup_of_any_shape() {
+    let source = "use wavekit::{compat::*, prelude::*};
+    kernel! {
+        fn votes(wg, data: Global<u32>) {
+            let x = data.load(wg.grid_thread());
+            let count = syncthreads_count(x & 1 != 0);
+            let (all, any) = (syncthreads_and(x & 2 != 0), syncthreads_or(x & 2 == 0));
+            data.store(wg.grid_thread(), count << 2 | (all as u32) << 1 | any as u32);
+        }
+    }";
+    each_simulated(|gpu| {
+        let object = build_source(source, gpu).unwrap();
+        let mut rng = rng_for(gpu, 2);
+        for axes in [
+            [1, 1, 1],
+            [5, 3, 2],
+            [64, 1, 1],
+            [1, 13, 5],
+            [16, 8, 8],
+            [3, 11, 31],
+        ] {
+            // In the second workgroup one thread dissents.
+            let threads = axes.iter().product::<u32>() as usize;
+            let mut votes = Vec::from_iter((0..2 * threads).map(|_| 2 | rng.u32(..2)));
+            votes[threads + rng.usize(..threads)] &= 1;
+            let mut device = Device::new();
+            let data = device.upload(&votes);
+            let launch = Launch::new(object.kernel("votes").unwrap()).groups(2);
+            device.launch(&launch.threads(axes).slice(data)).unwrap();
+            let expected = votes
+                .chunks(threads)
+                .zip([2, 1])
+                .flat_map(|(votes, flags)| {
+                    let count: u32 = votes.iter().map(|vote| vote & 1).sum();
+                    vec![count << 2 | flags; threads]
+                });
+            assert_eq!(device.download(data), Vec::from_iter(expected), "{axes:?}");
+        }
     });
 }

@@ -88,6 +88,7 @@ const REDUCTIONS: &[Row] = &[
     ONES,
     wave64(64, "wave.reduce(l + 1, Sum)", Everywhere(2080)),
     wave32(64, "wave.reduce(l + 1, Sum)", Everywhere(528)),
+    any(64, "let (mut v, mut by) = (l + 1, 16); while by > 0 { v += shfl_down_sync(!0, v, by, 32); by /= 2 } v", At(&[(0, 528)])),
     any(20, "wave.reduce(l + 5, Min)", Everywhere(5)),
     any(64, "wave.reduce((l == g % WAVE_SIZE) as u32, Sum)", Everywhere(1)),
     any(64, "wg.full_wave().reduce((l == g % WAVE_SIZE) as u32, Sum)", Everywhere(1)),

@@ -1,6 +1,6 @@
 //! Misuse of the collectives: what the compiler says, and what stops a kernel.
 
-use tests_host::{Device, Launch, assert_has, build_source, compile_error, gpu};
+use tests_host::{Device, Launch, assert_has, build_source, compile_error, each, gpu, rng};
 use wavekit_sim::ErrorKind;
 
 /// Asserts that each statement is refused with its message. The compiler reports all of them at
@@ -115,4 +115,37 @@ fn misuse_at_run_time_stops_the_kernel() {
     assert_eq!(launch("source", 256), Err(ErrorKind::Trap));
     assert_eq!(launch("early_exit", 256), Ok(32640));
     assert_eq!(launch("early_exit", 200), Err(ErrorKind::Barrier));
+}
+
+#[test]
+fn a_false_promise_or_overlapping_masks_still_end() {
+    let source = "use wavekit::{compat::*, prelude::*};
+    kernel! {
+        #[workgroup(64)]
+        fn careless(wg, data: Global<u64>) {
+            let (full, at) = (wg.full_wave(), wg.grid_thread());
+            let x = data.load(at);
+            if x % 3 != 0 {
+                let promised = full.match_any(x).to_bits() ^ full.reduce(x, Max);
+                let masked = reduce_add_sync(x, x) ^ match_all_sync(x, x).0;
+                data.store(at, (promised ^ masked ^ full.reduce_by(x, |a, b| a | b)) | 1);
+            }
+        }
+    }";
+    each(["gfx942", "gfx1100-w64"].map(gpu), |gpu| {
+        let object = build_source(source, gpu).unwrap();
+        let mut rng = rng(1);
+        let before = Vec::from_iter((0..8 * 64).map(|_| rng.u64(..) << 1));
+        let mut device = Device::new();
+        let data = device.upload(&before);
+        let launch = Launch::new(object.kernel("careless").unwrap()).groups(8);
+        device.launch(&launch.threads(64).slice(data)).unwrap();
+        for (before, after) in before.into_iter().zip(device.download(data)) {
+            assert!(if before % 3 == 0 {
+                after == before
+            } else {
+                after % 2 == 1
+            });
+        }
+    });
 }

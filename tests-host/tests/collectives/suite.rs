@@ -250,14 +250,18 @@ impl Program {
         let from =
             device.upload(&Vec::from_iter(cases.iter().map(|case| &case.words[..])).concat());
         let to = device.alloc::<u64>(groups * threads * self.outputs());
-        let launch = Launch::new(kernel)
-            .groups(groups as u32)
-            .threads(axes)
-            .seed(rng.u64(..));
-        let report = device.launch(&launch.pointer(plans).pointer(from).pointer(to));
-        let report = report.map_err(|error| format!("  {error}\n  in {:?}", self.calls))?;
+        let launch = Launch::new(kernel).groups(groups as u32).threads(axes);
+        let launch = launch.pointer(plans).pointer(from).pointer(to);
+        let mut run = || match device.launch(&launch.clone().seed(rng.u64(..))) {
+            Ok(report) => Ok((report, device.download(to))),
+            Err(error) => Err(format!("  {error}\n  in {:?}", self.calls)),
+        };
+        let (report, stored) = run()?;
+        let among_waves = self.calls.iter().all(|call| call.group == Group::Workgroup);
+        if among_waves && run()?.1 != stored {
+            return Err(format!("  another schedule, other bits: {:?}", self.calls));
+        }
 
-        let stored = device.download(to);
         let mut faults = Vec::from_iter((0..self.calls.len()).filter_map(|call| {
             let mut groups = cases.iter().zip(stored.chunks(threads * self.outputs()));
             groups.find_map(|(case, stored)| self.compare(call, case, stored).err())
