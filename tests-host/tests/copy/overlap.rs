@@ -77,8 +77,9 @@ fn is_counted(line: &str) -> bool {
 fn the_steady_loop_never_waits_for_all_copies() {
     each(built().into_iter().filter(|&gpu| is_direct(gpu)), |gpu| {
         let names = ["dot", "flat", "three_stages", "tiny_tiles", "halves"];
-        // The other closures store. On gfx8 that is a flat access, which only zero covers.
-        for &name in &names[..if gpu.chip() == "gfx803" { 1 } else { 5 }] {
+        // The other closures store. Before gfx90a, LLVM waits for that at the next barrier.
+        let early = ["gfx803", "gfx900", "gfx906", "gfx908"].contains(&gpu.chip());
+        for &name in &names[..if early { 1 } else { 5 }] {
             let flow = Flow::new(name, gpu);
             let listing = flow.lines.join("\n");
             // These have a slow path, for a tile that the direct copies cannot take.
