@@ -60,10 +60,13 @@ fn fence(request: &Request) -> String {
         Memory::Lds => "local",
         Memory::Global => "global",
     };
-    // InstCombine drops one of two neighbouring fences without a look at their tags, so a fence for
-    // LDS could swallow one for global memory. This keeps them apart, and emits nothing.
-    let apart: &str = "call void @llvm.sideeffect()";
+    // LLVM takes fences that differ only in their tags to be the same, so one for LDS could replace
+    // one for global memory. InstCombine does it to neighbours, and branch folding to the ends of two
+    // branches. Both markers emit nothing; the one after is assembly so that it outlives selection.
     format!(
-        "{apart}\n{fence}, !mmra !{{!\"amdgpu-synchronize-as\", !\"{space}\"}}\n{apart}\nret void"
+        "call void @llvm.sideeffect()\n\
+         {fence}, !mmra !{{!\"amdgpu-synchronize-as\", !\"{space}\"}}\n\
+         call void asm sideeffect \"; {space} fence\", \"\"() \
+         nounwind willreturn memory(inaccessiblemem: readwrite)\nret void"
     )
 }

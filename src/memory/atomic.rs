@@ -4,7 +4,7 @@ use super::{Slice, Space};
 use crate::arch::atomic::{self, Update, Word};
 use crate::arch::memory::LDS;
 use crate::scope::{self, Memory, Scope};
-use bytemuck::cast;
+use bytemuck::{Pod, cast};
 use core::marker::PhantomData;
 use core::sync::atomic::Ordering;
 
@@ -85,11 +85,14 @@ pub struct Atomic<T, S> {
 }
 
 /// Atomics.
-impl<T: AtomicValue, S: Space> Slice<T, S> {
+impl<T: Pod, S: Space> Slice<T, S> {
     /// The element at `index`, for atomic access among the threads of `scope`. It traps if there is
     /// no such element.
     #[inline(always)]
-    pub fn atomic(self, index: usize, scope: Scope) -> Atomic<T, S> {
+    pub fn atomic(self, index: usize, scope: Scope) -> Atomic<T, S>
+    where
+        T: AtomicValue,
+    {
         assert!(index < self.len());
         Atomic {
             // SAFETY: just checked.
@@ -168,11 +171,15 @@ impl<T: AtomicValue, S: Space> Atomic<T, S> {
     }
 }
 
-impl<T: AtomicInteger, S: Space> Atomic<T, S> {
+// The bound stands on each method, where the compiler explains it.
+impl<T: AtomicValue, S: Space> Atomic<T, S> {
     /// Keeps the lesser of the value and `value`.
     #[doc(alias = "atomicMin")]
     #[inline(always)]
-    pub fn fetch_min(self, value: T, order: Ordering) -> T {
+    pub fn fetch_min(self, value: T, order: Ordering) -> T
+    where
+        T: AtomicInteger,
+    {
         let min: Update = if T::SIGNED {
             Update::SignedMin
         } else {
@@ -184,7 +191,10 @@ impl<T: AtomicInteger, S: Space> Atomic<T, S> {
     /// Keeps the greater of the value and `value`.
     #[doc(alias = "atomicMax")]
     #[inline(always)]
-    pub fn fetch_max(self, value: T, order: Ordering) -> T {
+    pub fn fetch_max(self, value: T, order: Ordering) -> T
+    where
+        T: AtomicInteger,
+    {
         let max: Update = if T::SIGNED {
             Update::SignedMax
         } else {
@@ -196,21 +206,30 @@ impl<T: AtomicInteger, S: Space> Atomic<T, S> {
     /// Clears the bits that are clear in `value`.
     #[doc(alias = "atomicAnd")]
     #[inline(always)]
-    pub fn fetch_and(self, value: T, order: Ordering) -> T {
+    pub fn fetch_and(self, value: T, order: Ordering) -> T
+    where
+        T: AtomicInteger,
+    {
         self.update(Update::And, value, order)
     }
 
     /// Sets the bits that are set in `value`.
     #[doc(alias = "atomicOr")]
     #[inline(always)]
-    pub fn fetch_or(self, value: T, order: Ordering) -> T {
+    pub fn fetch_or(self, value: T, order: Ordering) -> T
+    where
+        T: AtomicInteger,
+    {
         self.update(Update::Or, value, order)
     }
 
     /// Flips the bits that are set in `value`.
     #[doc(alias = "atomicXor")]
     #[inline(always)]
-    pub fn fetch_xor(self, value: T, order: Ordering) -> T {
+    pub fn fetch_xor(self, value: T, order: Ordering) -> T
+    where
+        T: AtomicInteger,
+    {
         self.update(Update::Xor, value, order)
     }
 }

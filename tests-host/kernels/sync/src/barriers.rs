@@ -85,6 +85,21 @@ kernel! {
         data.store(wg.thread() as usize + 1, data.load(0));
     }
 
+    /// Two fences that differ only in their memory, at the ends of two branches.
+    #[workgroup(128)]
+    #[lds(tile: [u32; 128])]
+    fn reverse_either_fence(wg, out: Global<u32>, choice: u32) {
+        let t: usize = wg.thread() as usize;
+        tile.store(t, t as u32 + 1);
+        if choice == 0 {
+            sync::fence(Scope::Workgroup, Ordering::Release, Memory::Lds);
+        } else {
+            sync::fence(Scope::Workgroup, Ordering::Release, Memory::Global);
+        }
+        sync::bare_barrier();
+        out.store(t, tile.load(127 - t));
+    }
+
     /// OpenCL's fence, with arguments that the compiler cannot know.
     #[workgroup(128)]
     #[lds(tile: [u32; 128])]

@@ -1,0 +1,144 @@
+//! The examples `prefix_sum`, `compact` and `radix_sort`.
+
+use tests_host::scans::{self, TILE, serial};
+use tests_host::{Gpu, Runner, each, each_simulated, examples, rng, simulated};
+
+const EDGES: [usize; 10] = [
+    0,
+    1,
+    7,
+    65,
+    TILE - 1,
+    TILE,
+    TILE + 1,
+    2 * TILE - 1,
+    2 * TILE,
+    3 * TILE + 9,
+];
+
+fn runner(gpu: Gpu, seed: u64) -> Runner<'static> {
+    let mut runner = Runner::new(examples(gpu));
+    runner.seed = seed;
+    runner
+}
+
+/// Random items, of which half are zero.
+fn items(len: usize, seed: u64) -> Vec<u32> {
+    let mut rng = rng(seed);
+    (0..len)
+        .map(|_| rng.u32(..) * u32::from(rng.bool()))
+        .collect()
+}
+
+/// Checks both scans of `x`, and returns the instructions of each.
+fn check_scans(gpu: Gpu, x: &[u32], seed: u64) -> [u64; 2] {
+    let [mut sum, mut compact] = [(); 2].map(|()| runner(gpu, seed));
+    let case = format!("{} items, seed {seed}", x.len());
+    assert!(
+        scans::prefix_sum(&mut sum, x).unwrap() == serial::prefix_sum(x),
+        "{case}"
+    );
+    assert!(
+        scans::compact(&mut compact, x).unwrap() == serial::compact(x),
+        "{case}"
+    );
+    [sum, compact].map(|runner| runner.cost().instructions)
+}
+
+/// Each value is its key's first place, so an unstable sort shows.
+fn check_sort(gpu: Gpu, keys: &[u32], seed: u64) {
+    let values = Vec::from_iter(0..keys.len() as u32);
+    let sorted = scans::radix_sort(&mut runner(gpu, seed), keys, &values).unwrap();
+    assert!(
+        sorted == serial::radix_sort(keys, &values),
+        "{} keys, seed {seed}",
+        keys.len()
+    );
+}
+
+#[test]
+fn sizes_around_the_edge_of_a_tile() {
+    each_simulated(|gpu| {
+        for (seed, len) in (0..).zip(EDGES) {
+            check_scans(gpu, &items(len, seed), seed);
+            check_sort(gpu, &items(len, seed), seed);
+        }
+    });
+}
+
+#[test]
+fn equal_and_extreme_items() {
+    each_simulated(|gpu| {
+        for item in [0, u32::MAX] {
+            check_scans(gpu, &[item; TILE + 5], 0);
+            check_sort(gpu, &[item; TILE + 5], 0);
+        }
+        check_sort(
+            gpu,
+            &Vec::from_iter((0..3000).map(|at| !(at / 3 * 0x0101_0101u64) as u32)),
+            1,
+        );
+    });
+}
+
+#[test]
+fn any_order_of_workgroups() {
+    let x = items(70 * TILE + 3, 3);
+    each_simulated(|gpu| {
+        for seed in 0..4 {
+            check_scans(gpu, &x, seed);
+        }
+        // The counts of so many tiles fill more than one tile of their own.
+        check_sort(gpu, &x[..9 * TILE + 1], 5);
+    });
+}
+
+#[test]
+fn a_million_items_cost_ten_times_a_hundred_thousand() {
+    let x = items(1_000_000, 4);
+    let gpus = simulated()
+        .into_iter()
+        .filter(|gpu| ["gfx942", "gfx1100", "gfx1201"].contains(&&*gpu.to_string()));
+    each(gpus, |gpu| {
+        // Waiting for other workgroups counts too, and that varies with their order.
+        let cost = |x: &[u32]| {
+            let runs = (0..4).map(|seed| check_scans(gpu, x, seed));
+            runs.fold([0; 2], |sum, run| [sum[0] + run[0], sum[1] + run[1]])
+        };
+        let (small, large) = (cost(&x[..100_000]), cost(&x));
+        for (small, large) in small.into_iter().zip(large) {
+            let ratio = large as f64 / small as f64;
+            println!("{gpu}: {small} and {large} instructions, {ratio:.2} times");
+            assert!(
+                (9.0..11.0).contains(&ratio),
+                "{ratio} times the instructions"
+            );
+        }
+    });
+}
+
+#[test]
+fn nothing_spills_or_lands_in_lds() {
+    each_simulated(|gpu| {
+        let table = 1024 * 256 / gpu.wave_size();
+        for (name, own_lds) in [
+            ("prefix_sum", 0),
+            ("compact", 0),
+            ("radix_count", 1024),
+            ("radix_scatter", table),
+        ] {
+            let kernel = examples(gpu).kernel(name).unwrap();
+            let spills = [
+                kernel.vgpr_spills(),
+                kernel.sgpr_spills(),
+                kernel.scratch_bytes(),
+            ];
+            assert_eq!(spills, [0; 3], "{name}");
+            // The collectives' scratch may come on top.
+            assert!(
+                (own_lds..=own_lds + 1024).contains(&kernel.lds_bytes()),
+                "{name}"
+            );
+        }
+    });
+}
