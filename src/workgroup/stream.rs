@@ -314,8 +314,9 @@ impl<T: Pod, const COLS: usize, const ROWS: usize, const PITCH: usize> sealed::S
     }
 
     #[inline(always)]
+    #[allow(clippy::manual_div_ceil, reason = "that moves to vector registers")]
     fn tiles(self) -> usize {
-        // Unlike `div_ceil`, this stays in scalar registers. Neither term is above `isize::MAX`.
+        // Neither term is above `isize::MAX`.
         ((self.from.len() + (self.tile_stride - 1)) / self.tile_stride).min(self.limit)
     }
 

@@ -102,6 +102,7 @@ fn no_kernel_has_a_stack_or_more_lds_than_it_declares() {
         }
         for (name, bytes) in [
             ("flat", 8192),
+            ("three_stages", 3072),
             ("halves", 2304),
             ("buffer_1x7", 0),
             ("slice_2_by_16", 1280),

@@ -83,12 +83,14 @@ kernel! {
     fn dot(wg, a: Global<u32>, b: Global<u32>, out: Global<u32>, room: usize) {
         let a = Stream::<u32, 1024>::new(a, a_lds);
         let b = Stream::<u32, 1024>::new(b, b_lds.chunk(0, room));
-        let mut sum = 0_u32;
+        let mut sums = [0_u32; 4];
         wg.pipeline::<2, _>((a, b), |wg, _, (a, b)| {
             let at = 4 * (255 - wg.thread() as usize);
             let (a, b): ([u32; 4], [u32; 4]) = (a.load_items(at), b.load_items(at));
-            sum = (0..4).fold(sum, |sum, i| sum.wrapping_add(a[i].wrapping_mul(b[i])));
+            for i in 0..4 {
+                sums[i] = sums[i].wrapping_add(a[i].wrapping_mul(b[i]));
+            }
         });
-        out.store(0, wg.reduce(sum, Sum));
+        out.store(0, wg.reduce_items(sums, Sum));
     }
 }
