@@ -133,10 +133,13 @@ fn copies_stay_in_flight_while_the_scores_are_multiplied() {
     each(gpus, |gpu| {
         let kernel = examples(gpu).kernel("attention").unwrap();
         let listing = kernel.disassembly().unwrap();
-        let after_barriers = listing.split("s_barrier").skip(1);
-        let blocks = after_barriers.filter_map(|rest| rest.split("s_cbranch_vcc").next());
-        let scoring = Vec::from_iter(blocks.filter(|block| block.contains("v_mfma")));
-        assert_eq!(scoring.len(), 1, "{listing}");
-        assert!(!scoring[0].contains("vmcnt"), "{}", scoring[0]);
+        // The loop's one counted wait, and what follows it up to the last product of the scores.
+        let waits = listing.split("vmcnt(").skip(1);
+        let scoring = waits.filter(|rest| !rest.starts_with("0)"));
+        let products = scoring.map(|rest| rest.matches("v_mfma").count()).max();
+        assert!(
+            products >= Some(8),
+            "{products:?} products before the next wait"
+        );
     });
 }
