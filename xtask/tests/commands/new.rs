@@ -177,3 +177,32 @@ fn an_empty_directory_gets_a_project_that_uses_this_checkout() {
         assert_has(&tree, &format!("({})", directory.display()));
     }
 }
+
+#[test]
+fn the_first_page_of_the_manual_works_as_written() {
+    let page = fs::read_to_string(root().join("docs/first-kernel.md")).unwrap();
+    let mut blocks = page.split("```rust").skip(1).map(|rest| {
+        let (_, code) = rest.split_once('\n').unwrap();
+        code.split("```").next().unwrap()
+    });
+    let (kernel, test) = (blocks.next().unwrap(), blocks.next().unwrap());
+
+    let directory = tempdir().unwrap();
+    let project = directory.path().join("my-kernels");
+    succeeds(xtask("new").arg(&project));
+    let kernels = project.join("kernels/src/lib.rs");
+    edit(&kernels, "use wavekit::prelude::*;\n", kernel);
+    fs::write(project.join("host/tests/normalize.rs"), test).unwrap();
+    assert_has(
+        &succeeds(&mut cargo_test(&project)),
+        "test each_run_is_scaled ... ok",
+    );
+
+    let reduction = "wg.reduce_items(items.map(f32::abs), Max)";
+    edit(
+        &kernels,
+        reduction,
+        &format!("if wg.thread() < 100 {{ {reduction} }} else {{ 0.0 }}"),
+    );
+    assert_has(&fails(&mut cargo_test(&project)), "barrier");
+}
