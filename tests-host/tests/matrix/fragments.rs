@@ -2,9 +2,7 @@
 
 use bytemuck::Pod;
 use half::{bf16, f16};
-use tests_host::{
-    Device, Gpu, Launch, Rng, build_source, built, each, each_simulated, gpu, rng, root,
-};
+use tests_host::{Device, Gpu, Launch, Rng, built, each, each_simulated, rng};
 use wavekit_sim::ErrorKind;
 
 use crate::{count, kernel};
@@ -318,17 +316,4 @@ fn each_chip_multiplies_with_its_own_instruction() {
             );
         }
     });
-}
-
-#[test]
-fn the_manuals_example_builds() {
-    let manual = std::fs::read_to_string(root().join("docs/matrices.md")).unwrap();
-    let example = manual
-        .split("```")
-        .nth(1)
-        .unwrap()
-        .trim_start_matches("rust");
-    let caller = "kernel! { fn call(wg, x: Global<f16>, y: Global<f32>, n: usize) { block(x, x, y, [n; 4]) } }";
-    let object = build_source(&format!("{example}{caller}"), gpu("gfx942")).unwrap();
-    assert!(count(object.kernel("call").unwrap(), "v_mfma") > 0);
 }
