@@ -1,6 +1,7 @@
 //! The benchmark behind `cargo xtask bench`: wavekit beside ockl, opencl.bc, rocPRIM, HIP and
 //! clang's own functions, in the simulator. docs/performance.md has the method.
 
+mod kernels;
 mod mca;
 mod measure;
 mod model;
@@ -40,6 +41,15 @@ pub fn measure(gpu: Gpu) -> Result<Vec<Row>> {
             )?;
             rows.push(row.with(operation.recorded, operation.target));
         }
+    }
+    for example in kernels::EXAMPLES {
+        rows.push(measure::compare(
+            &sides,
+            &example.name(),
+            example.kernel,
+            Section::Kernels,
+            |side| example.cost(side),
+        )?);
     }
     Ok(rows)
 }

@@ -24,10 +24,11 @@ const PEERS: [(&str, &str); 9] = [
 ];
 
 /// The files in bench/peers that hold kernels.
-const SOURCES: [(&str, Language); 3] = [
+const SOURCES: [(&str, Language); 4] = [
     ("clang.c", Language::C),
     ("opencl.cl", Language::OpenCl),
     ("rocprim.hip", Language::Hip),
+    ("examples.hip", Language::Hip),
 ];
 
 /// Whether kernels apply their operation once, to be counted, or many times, to be timed.

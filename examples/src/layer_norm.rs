@@ -1,45 +1,67 @@
 //! Layer normalisation of each row, for rows of any length.
 
+use core::array::from_fn;
 use wavekit::prelude::*;
 
 const THREADS: u32 = 256;
 const ITEMS: usize = 4;
 const TILE: usize = THREADS as usize * ITEMS;
 
+type Items = [f32; ITEMS];
+
 kernel! {
-    /// One workgroup a row. The variance is taken around the mean, in a pass of its own, because
-    /// `E[x²] - E[x]²` loses its digits when the mean is large.
+    /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once.
+    /// The variance is taken around the mean, because `E[x²] - E[x]²` loses its digits when the mean
+    /// is large.
     #[workgroup(THREADS)]
     fn layer_norm(wg, x: Global<f16>, weight: Global<f16>, bias: Global<f16>, y: Global<f32>, cols: usize, epsilon: f32) {
-        let (x, y) = (x.chunk(wg.id() as usize, cols), y.chunk(wg.id() as usize, cols));
-        let tiles: usize = x.len().div_ceil(TILE);
-        let per_value: f32 = fast::recip(cols as f32);
+        if cols == 0 {
+            return;
+        }
+        let start = wg.id_xyz()[0] as usize * cols;
+        let (x, y) = (x.slice(start..start + cols), y.slice(start..start + cols));
+        let per_value = fast::recip(cols as f32);
 
         // Measured from the row's first value, the sum stays small and a constant row is exact.
-        let first: f16 = x.get(0).unwrap_or(f16::ZERO);
-        let offsets = |wg: &Workgroup<Fixed<THREADS>>, tile: usize| -> [f32; ITEMS] {
-            wg.load_or(x.chunk(tile, TILE), first).widen().map(|v| v - first.widen())
+        let first = x.load(0);
+        let offsets = |wg: &Workgroup<_>, tile| -> Items {
+            wg.load_or(tile, first).map(|v| v.widen() - first.widen())
         };
 
-        let sum: f32 = (0..tiles).map(|tile| offsets(wg, tile).into_iter().sum::<f32>()).sum();
-        let mean: f32 = wg.reduce(sum, Sum) * per_value;
+        let (x, x_tail) = x.split_tail(TILE);
+        let (y, y_tail) = y.split_tail(TILE);
+        let (weight, weight_tail) = weight.slice(..cols).split_tail(TILE);
+        let (bias, bias_tail) = bias.slice(..cols).split_tail(TILE);
+        let tail = offsets(wg, x_tail);
 
-        let mut squares: f32 = 0.0;
-        for tile in 0..tiles {
-            let inside: usize = x.chunk(tile, TILE).len().saturating_sub(wg.thread() as usize * ITEMS);
-            for (item, v) in offsets(wg, tile).into_iter().enumerate() {
-                let deviation: f32 = if item < inside { v - mean } else { 0.0 };
-                squares = fast::fma(deviation, deviation, squares);
-            }
+        let mut sum: f32 = tail.iter().sum();
+        for tile in x.whole_chunks(TILE) {
+            sum += offsets(wg, x.chunk(tile, TILE)).iter().sum::<f32>();
         }
-        let scale: f32 = fast::rsqrt(fast::fma(wg.reduce(squares, Sum), per_value, epsilon));
+        let mean = wg.reduce(sum, Sum) * per_value;
 
-        for tile in 0..tiles {
-            let v: [f32; ITEMS] = offsets(wg, tile);
-            let w: [f32; ITEMS] = wg.load_or(weight.chunk(tile, TILE), f16::ZERO).widen();
-            let b: [f32; ITEMS] = wg.load_or(bias.chunk(tile, TILE), f16::ZERO).widen();
-            let result: [f32; ITEMS] = core::array::from_fn(|i| fast::fma((v[i] - mean) * scale, w[i], b[i]));
-            wg.store(y.chunk(tile, TILE), result);
+        let inside = |i| wg.thread() * ITEMS as u32 + (i as u32) < x_tail.len() as u32;
+        let mut squares = add_squares(0.0, from_fn(|i| if inside(i) { tail[i] - mean } else { 0.0 }));
+        for tile in x.whole_chunks(TILE) {
+            squares = add_squares(squares, offsets(wg, x.chunk(tile, TILE)).map(|v| v - mean));
+        }
+        let scale = fast::rsqrt(fast::fma(wg.reduce(squares, Sum), per_value, epsilon));
+
+        let finish = |offsets: Items, weight, bias, y| {
+            let weight: Items = wg.load_or(weight, f16::ZERO).widen();
+            let bias: Items = wg.load_or(bias, f16::ZERO).widen();
+            let normal = offsets.map(|v| fast::fma(v, scale, -mean * scale));
+            wg.store::<f32, ITEMS>(y, from_fn(|i| fast::fma(normal[i], weight[i], bias[i])));
+        };
+        finish(tail, weight_tail, bias_tail, y_tail);
+        for tile in x.whole_chunks(TILE) {
+            let [x, weight, bias] = [x, weight, bias].map(|row| row.chunk(tile, TILE));
+            let y = y.chunk(tile, TILE);
+            finish(offsets(wg, x), weight, bias, y);
         }
     }
+}
+
+fn add_squares(sum: f32, items: Items) -> f32 {
+    items.iter().fold(sum, |sum, &v| fast::fma(v, v, sum))
 }

@@ -1,5 +1,6 @@
 //! Softmax of each row, for rows of any length.
 
+use core::f32::consts::LOG2_E;
 use wavekit::prelude::*;
 
 const THREADS: u32 = 256;
@@ -7,28 +8,55 @@ const ITEMS: usize = 8;
 const TILE: usize = THREADS as usize * ITEMS;
 
 kernel! {
-    /// One workgroup a row. The first pass finds the maximum and the sum together, and the second
-    /// writes the result.
+    /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once.
+    /// A logit of minus infinity gives 0.
     #[workgroup(THREADS)]
     fn softmax(wg, x: Global<f16>, y: Global<f32>, cols: usize) {
-        let (x, y) = (x.chunk(wg.id() as usize, cols), y.chunk(wg.id() as usize, cols));
-        let tiles: usize = x.len().div_ceil(TILE);
-
-        // Each thread keeps its sum relative to the greatest value that it has seen.
-        let (mut own_max, mut own_sum): (f32, f32) = (f32::MIN, 0.0);
-        for tile in 0..tiles {
-            let v: [f32; ITEMS] = wg.load_or(x.chunk(tile, TILE), f16::NEG_INFINITY).widen();
-            let max: f32 = v.into_iter().fold(own_max, f32::max);
-            own_sum = v.into_iter().fold(own_sum * fast::exp(own_max - max), |sum, v| sum + fast::exp(v - max));
-            own_max = max;
+        if cols == 0 {
+            return;
         }
+        let start = wg.id_xyz()[0] as usize * cols;
+        let (x, x_tail) = x.slice(start..start + cols).split_tail(TILE);
+        let (y, y_tail) = y.slice(start..start + cols).split_tail(TILE);
 
-        let max: f32 = wg.reduce(own_max, Max);
-        let scale: f32 = fast::recip(wg.reduce(own_sum * fast::exp(own_max - max), Sum));
+        let mut own = Running { max: f32::MIN, sum: 0.0 };
+        for tile in x.whole_chunks(TILE) {
+            own.add(wg.load_or(x.chunk(tile, TILE), f16::NEG_INFINITY).widen());
+        }
+        let tail = own.add(wg.load_or(x_tail, f16::NEG_INFINITY).widen());
 
-        for tile in 0..tiles {
-            let v: [f32; ITEMS] = wg.load_or(x.chunk(tile, TILE), f16::ZERO).widen();
-            wg.store(y.chunk(tile, TILE), v.map(|v| fast::exp(v - max) * scale));
+        let max = wg.reduce(own.max, Max);
+        let rescale = fast::exp2(own.max - max);
+        let scale = fast::recip(wg.reduce(own.sum * rescale, Sum));
+
+        wg.store(y_tail, tail.map(|power| power * (rescale * scale)));
+        for tile in x.whole_chunks(TILE) {
+            let (x, y) = (x.chunk(tile, TILE), y.chunk(tile, TILE));
+            let logits = wg.load_or(x, f16::NEG_INFINITY).widen();
+            wg.store(y, powers(logits, max).map(|power| power * scale));
         }
     }
+}
+
+/// One thread's greatest logit so far, times log2(e), and the sum of its [`powers`] below that.
+struct Running {
+    max: f32,
+    sum: f32,
+}
+
+impl Running {
+    /// Takes in more logits, and returns their powers.
+    fn add(&mut self, logits: [f32; ITEMS]) -> [f32; ITEMS] {
+        let greatest = logits.into_iter().fold(f32::NAN, f32::max);
+        let max = self.max.max(greatest * LOG2_E);
+        let powers = powers(logits, max);
+        let sum = fast::fma(self.sum, fast::exp2(self.max - max), powers.iter().sum());
+        *self = Self { max, sum };
+        powers
+    }
+}
+
+/// `exp(logit) / exp2(max)` for each logit. The fused product keeps the digits of large logits.
+fn powers(logits: [f32; ITEMS], max: f32) -> [f32; ITEMS] {
+    logits.map(|logit| fast::exp2(fast::fma(logit, LOG2_E, -max)))
 }

@@ -1,8 +1,9 @@
 //! Bounds-checked slices of shared memory.
 
 use super::Space;
-use crate::arch::memory;
+use crate::arch::{self, memory};
 use bytemuck::Pod;
+use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::ops::{Bound, RangeBounds};
 
@@ -77,7 +78,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
             Bound::Excluded(&to) => to,
             Bound::Unbounded => self.len,
         };
-        crate::arch::require(from <= to && to <= self.len);
+        arch::require(from <= to && to <= self.len);
         // SAFETY: the range is inside the slice.
         unsafe { Self::from_raw_parts(self.start.add(from), to - from) }
     }
@@ -86,9 +87,52 @@ impl<T: Pod, S: Space> Slice<T, S> {
     /// The last piece may be shorter, and those after it are empty.
     #[inline(always)]
     pub fn chunk(self, index: usize, len: usize) -> Self {
+        if arch::is_constant(len as u32) && len != 0 && index < self.len / len {
+            // SAFETY: `index + 1` whole pieces fit.
+            return unsafe { Self::from_raw_parts(self.start.add(index * len), len) };
+        }
         let from: usize = index.saturating_mul(len).min(self.len);
         // SAFETY: both ends were clamped to the slice.
         unsafe { Self::from_raw_parts(self.start.add(from), len.min(self.len - from)) }
+    }
+
+    /// The indices of the [`chunk`](Self::chunk)s that have all `len` elements. If `len` is a
+    /// constant, those chunks and their loads need no checks. It traps if `len` is 0.
+    #[inline(always)]
+    pub fn whole_chunks(self, len: usize) -> impl Iterator<Item = usize> {
+        arch::require(len != 0);
+        let count: usize = self.len / len;
+        // A `Range` steps only while it is not empty, and on a GPU LLVM then finds no loop counter.
+        (0..).map_while(move |index| (index < count).then_some(index))
+    }
+
+    /// Cuts off the last [`chunk`](Self::chunk) of `len` elements that is not empty. Returns the
+    /// whole pieces before it, and that piece. It traps if `len` is 0.
+    ///
+    /// A kernel can so stream over whole tiles with no checks, and keep the last in registers.
+    ///
+    /// ```no_run
+    /// # fn example(ten: wavekit::Global<f32>) {
+    /// let (body, tail) = ten.split_tail(4);
+    /// assert!(body.len() == 8 && tail.len() == 2);
+    /// let (body, tail) = ten.split_tail(10);
+    /// assert!(body.is_empty() && tail.len() == 10);
+    /// # }
+    /// ```
+    #[inline(always)]
+    pub fn split_tail(self, len: usize) -> (Self, Self) {
+        arch::require(len != 0);
+        // With no branch here, LLVM splits slices of one length only once.
+        let last: usize = self.len.wrapping_sub(1);
+        let body: usize = select_unpredictable(self.is_empty(), 0, last / len * len);
+        let tail: usize = select_unpredictable(self.is_empty(), 0, last % len + 1);
+        // SAFETY: the two lengths add up to the slice's.
+        unsafe {
+            (
+                Self::from_raw_parts(self.start, body),
+                Self::from_raw_parts(self.start.add(body), tail),
+            )
+        }
     }
 
     /// The same bytes as elements of type `U`, as many as fit. It traps if the slice does not start
@@ -97,7 +141,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
     pub fn cast<U: Pod>(self) -> Slice<U, S> {
         const { assert!(size_of::<U>() > 0, "cannot cast to a type of size zero") };
         let start: *mut U = self.start.cast();
-        crate::arch::require(align_of::<U>() <= align_of::<T>() || start.is_aligned());
+        arch::require(align_of::<U>() <= align_of::<T>() || start.is_aligned());
         // SAFETY: the same bytes, aligned, and any bits are both a `T` and a `U`.
         unsafe { Slice::from_raw_parts(start, self.len * size_of::<T>() / size_of::<U>()) }
     }
@@ -141,7 +185,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
     /// The `N` elements that start at `index`. It traps unless all exist.
     #[inline(always)]
     pub fn load_items<const N: usize>(self, index: usize) -> [T; N] {
-        crate::arch::require(self.holds(index, N));
+        arch::require(self.holds(index, N));
         // SAFETY: just checked.
         unsafe { self.load_items_unchecked(index) }
     }
@@ -149,7 +193,7 @@ impl<T: Pod, S: Space> Slice<T, S> {
     /// Replaces the `N` elements that start at `index`. It traps unless all exist.
     #[inline(always)]
     pub fn store_items<const N: usize>(self, index: usize, items: [T; N]) {
-        crate::arch::require(self.holds(index, N));
+        arch::require(self.holds(index, N));
         // SAFETY: just checked.
         unsafe { self.store_items_unchecked(index, items) }
     }
@@ -158,21 +202,14 @@ impl<T: Pod, S: Space> Slice<T, S> {
     #[inline(always)]
     pub fn load_items_or<const N: usize>(self, index: usize, fill: T) -> [T; N] {
         if self.holds(index, N) {
-            return self.load_items(index);
-        }
-        let mut items: [T; N] = [fill; N];
-        if N > 1 && index < self.len {
+            self.load_items(index)
+        } else if N > 1 && index < self.len {
             let rest: Self = self.slice(index..);
-            let last: u32 = (rest.len - 1) as u32;
-            // Every item loads, from a clamped index, so that the loads need no branch each and are
-            // all in flight together.
-            for (offset, item) in (0..).zip(&mut items[..N - 1]) {
-                // SAFETY: `last` is the index of an element of `rest`.
-                let [loaded] = unsafe { rest.load_items_unchecked(last.min(offset) as usize) };
-                *item = if offset <= last { loaded } else { fill };
-            }
+            // SAFETY: `rest` has an element, and fewer than `N`.
+            unsafe { rest.load_ragged(0, rest.len as u32, fill) }
+        } else {
+            [fill; N]
         }
-        items
     }
 
     /// Stores those of `items` that fall inside the slice, starting at `index`.
@@ -182,11 +219,58 @@ impl<T: Pod, S: Space> Slice<T, S> {
             self.store_items(index, items);
         } else if N > 1 && index < self.len {
             let rest: Self = self.slice(index..);
-            for (offset, &item) in (0..).zip(&items[..N - 1]) {
-                if offset < rest.len as u32 {
-                    // SAFETY: the offset is below the length, whose low bits are no greater.
-                    unsafe { rest.store_items_unchecked(offset as usize, [item]) };
-                }
+            // SAFETY: `rest` has an element, and fewer than `N`.
+            unsafe { rest.store_ragged(0, rest.len as u32, items) };
+        }
+    }
+
+    /// The slice from `index` on, reached by an offset of 32 bits, which a load or a store adds to
+    /// a scalar base at no cost.
+    ///
+    /// # Safety
+    /// `index` is at most the length, and the elements before it take less than 4 GiB.
+    #[inline(always)]
+    pub(crate) unsafe fn near(self, index: u32) -> Self {
+        let offset: u32 = index.wrapping_mul(size_of::<T>() as u32);
+        // SAFETY: the caller's.
+        unsafe {
+            Self::from_raw_parts(
+                self.start.byte_add(offset as usize),
+                self.len - index as usize,
+            )
+        }
+    }
+
+    /// The elements `from..to`, followed by `fill`.
+    ///
+    /// # Safety
+    /// `from..to` is inside the slice, within its first 4 GiB, not empty, and shorter than `N`.
+    #[inline(always)]
+    pub(crate) unsafe fn load_ragged<const N: usize>(self, from: u32, to: u32, fill: T) -> [T; N] {
+        let last: u32 = to - from - 1;
+        let mut items: [T; N] = [fill; N];
+        // Every item loads, from a clamped index, so that the loads need no branch each and are all
+        // in flight together.
+        for item in 0..N - 1 {
+            let index: u32 = (from + item as u32).min(to - 1);
+            // SAFETY: the index is below `to`.
+            let [loaded] = unsafe { self.near(index).load_items_unchecked(0) };
+            items[item] = if item as u32 <= last { loaded } else { fill };
+        }
+        items
+    }
+
+    /// Replaces the elements `from..to` with the first of `items`.
+    ///
+    /// # Safety
+    /// As for [`load_ragged`](Self::load_ragged).
+    #[inline(always)]
+    pub(crate) unsafe fn store_ragged<const N: usize>(self, from: u32, to: u32, items: [T; N]) {
+        let last: u32 = to - from - 1;
+        for item in 0..N - 1 {
+            if item as u32 <= last {
+                // SAFETY: the index is below `to`.
+                unsafe { self.near(from).store_items_unchecked(item, [items[item]]) };
             }
         }
     }
@@ -236,6 +320,12 @@ mod tests {
             [span(all.slice(3..)), span(all.slice(..=9))],
             [(3, 7), (0, 10)]
         );
+        let split = |part: Global<u32>, len| <[_; 2]>::from(part.split_tail(len)).map(span);
+        assert_eq!(split(all, 4), [(0, 8), (8, 2)]);
+        assert_eq!(split(all, 5), [(0, 5), (5, 5)]);
+        assert_eq!(split(all, usize::MAX), [(0, 0), (0, 10)]);
+        assert_eq!(split(all.slice(3..3), 4), [(3, 0), (3, 0)]);
+        assert!(all.whole_chunks(4).eq(0..2) && all.whole_chunks(11).eq(0..0));
         assert_eq!(all.cast::<[u16; 6]>().len(), 3);
         assert!(
             all.holds(6, 4) && !all.holds(7, 4) && !all.holds(usize::MAX, 2) && !all.holds(0, 11)

@@ -24,12 +24,49 @@ impl<S: Shape> Workgroup<S> {
     /// The caller's items of the tile, with `fill` in place of those past the end of `tile`.
     #[inline(always)]
     pub fn load_or<T: Pod, const N: usize>(&self, tile: Slice<T, impl Space>, fill: T) -> [T; N] {
-        tile.load_items_or(self.thread() as usize * N, fill)
+        let (from, end): (u32, u32) = self.span::<T, N>(tile.len());
+        // SAFETY: the caller's items exist up to `end`, and each branch compares its range with that.
+        unsafe {
+            if from + N as u32 <= end {
+                tile.near(from).load_items_unchecked(0)
+            } else if N > 1 && from < end {
+                tile.load_ragged(from, end, fill)
+            } else {
+                [fill; N]
+            }
+        }
     }
 
     /// Stores those of the caller's items that fall inside `tile`.
     #[inline(always)]
     pub fn store<T: Pod, const N: usize>(&self, tile: Slice<T, impl Space>, items: [T; N]) {
-        tile.store_items_within(self.thread() as usize * N, items);
+        let (from, end): (u32, u32) = self.span::<T, N>(tile.len());
+        // SAFETY: as for loading.
+        unsafe {
+            if from + N as u32 <= end {
+                tile.near(from).store_items_unchecked(0, items);
+            } else if N > 1 && from < end {
+                tile.store_ragged(from, end, items);
+            }
+        }
+    }
+
+    /// Where the caller's items start, and the index at which they stop existing in a slice of `len`.
+    /// A tile is small, so its checks and offsets take 32 bits, at half the cost of a slice's.
+    #[inline(always)]
+    fn span<T, const N: usize>(&self, len: usize) -> (u32, u32) {
+        const {
+            assert!(
+                N <= 1 << 20 && size_of::<[T; N]>() <= 1 << 20,
+                "too many items for a thread's registers"
+            )
+        };
+        // A whole tile has no end, so its checks fold even where LLVM loses the thread's bound.
+        let end: u32 = if len >= S::MOST as usize * N {
+            u32::MAX
+        } else {
+            len as u32
+        };
+        (self.thread() * N as u32, end)
     }
 }
