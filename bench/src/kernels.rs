@@ -15,7 +15,7 @@ const EPSILON: f32 = 1e-5;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Example {
     pub kernel: &'static str,
-    cols: usize,
+    pub cols: usize,
 }
 
 /// For each example: a row of one tile, one of a few, and a long one with a ragged end.

@@ -1,11 +1,14 @@
 //! The benchmark behind `cargo xtask bench`: wavekit beside ockl, opencl.bc, rocPRIM, HIP and
 //! clang's own functions, in the simulator. docs/performance.md has the method.
 
+mod chart;
 mod kernels;
 mod mca;
 mod measure;
 mod model;
 mod operations;
+mod page;
+mod record;
 mod row;
 mod sides;
 mod text;
@@ -15,9 +18,11 @@ use anyhow::Result;
 use tests_host::Gpu;
 
 pub use operations::CHIPS;
+pub use record::{faults, files, recorded};
 pub use row::{Cost, Peer, Row, Section, geometric_mean};
 pub use sides::install_peers;
 pub use text::{LEGEND, report};
+pub use timing::{Load, add_times};
 
 use operations::{SEVERAL, TABLE};
 use sides::{Purpose, Sides};

@@ -1,7 +1,7 @@
 //! Runs one operation on both sides, checks the results and counts.
 
 use anyhow::{Context, Result, ensure};
-use tests_host::{Device, Gpu, Kernel, Launch};
+use tests_host::{Buffer, Device, Gpu, Kernel, Launch};
 use wavekit_sim::Counts;
 
 use crate::mca;
@@ -56,20 +56,36 @@ pub(crate) fn cost(operation: &Operation, side: Side, gpu: Gpu) -> Result<Cost> 
             runs.push((counts, empty));
         }
     }
-    let cost = Cost::mean(&runs, &kernels);
-    let fixed_path = operation.kernels[0].1.samples() == 1;
-    let mca_cycles = if fixed_path {
-        mca::extra_cycles(kernels[0], baseline, gpu)?
-    } else {
-        None
-    };
-    Ok(Cost { mca_cycles, ..cost })
+    let mut cost = Cost::mean(&runs, &kernels);
+    if side.is_ours() {
+        cost.instructions += f64::from(operation.shared);
+    }
+    if operation.kernels[0].1.samples() == 1 {
+        let (counts, empty) = runs[0];
+        let cycles = mca::cycles(kernels[0], counts, gpu)?.zip(mca::cycles(baseline, empty, gpu)?);
+        cost.mca_cycles = cycles.map(|(with, without)| with - without);
+    }
+    Ok(cost)
+}
+
+/// A launch of one workgroup on `input`, and the buffer of its result.
+pub(crate) fn launch<'a>(
+    side: Side,
+    kernel: &'a Kernel,
+    threads: u32,
+    device: &mut Device,
+    input: &[u8],
+) -> (Launch<'a>, Buffer<u8>) {
+    let (x, y) = (device.upload(input), device.alloc::<u8>(input.len()));
+    (
+        side.pass(side.pass(Launch::new(kernel).threads(threads), x), y),
+        y,
+    )
 }
 
 fn run(side: Side, kernel: &Kernel, threads: u32, input: &[u8]) -> Result<(Counts, Vec<u8>)> {
     let mut device = Device::new();
-    let (x, y) = (device.upload(input), device.alloc::<u8>(input.len()));
-    let launch = side.pass(side.pass(Launch::new(kernel).threads(threads), x), y);
+    let (launch, y) = launch(side, kernel, threads, &mut device, input);
     let counts = device.try_launch(&launch)?.slowest_wave();
     Ok((counts, device.download(y)))
 }

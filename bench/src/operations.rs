@@ -14,6 +14,9 @@ pub(crate) struct Operation {
     /// The kernel with the same types, launch and active lanes, and no operation.
     pub baseline: &'static str,
     pub threads: u32,
+    /// Instructions that wavekit's baseline executes too and the operation needs. They are added
+    /// back to wavekit's cost.
+    pub shared: u32,
     /// The best peer of an earlier survey by the same method, and its instructions.
     pub recorded: Option<([&'static str; 5], [u32; 5])>,
     /// The most instructions that wavekit may take.
@@ -31,6 +34,7 @@ impl Operation {
             kernels,
             baseline,
             threads: 256,
+            shared: 0,
             recorded: None,
             target: None,
         }
@@ -38,6 +42,10 @@ impl Operation {
 
     const fn threads(self, threads: u32) -> Self {
         Self { threads, ..self }
+    }
+
+    const fn shared(self, shared: u32) -> Self {
+        Self { shared, ..self }
     }
 
     const fn against(self, peer: &'static str, cost: [u32; 5], target: [u32; 5]) -> Self {
@@ -105,6 +113,8 @@ pub(crate) const TABLE: [Operation; 18] = {
             .threads(1024)
             .against("rocPRIM", [50, 50, 50, 49, 51], [19, 19, 19, 19, 20]),
         Op::new("workgroup sum, size known at run time", &[("group_sum_any", GroupSum)], "base_any")
+            // The check at a kernel's entry has loaded the size.
+            .shared(1)
             .against("ockl", [61, 61, 57, 59, 62], [52, 52, 51, 55, 58]),
         Op::new("workgroup scan, 256", &[("group_scan_256", GroupScan)], "base_4")
             .against("rocPRIM", [56, 56, 56, 56, 58], [22, 22, 23, 21, 23]),

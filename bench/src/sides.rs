@@ -66,15 +66,20 @@ impl<'a> Side<'a> {
         Ok(self.object.kernel(name)?)
     }
 
+    pub fn is_ours(self) -> bool {
+        self.prefix.is_none()
+    }
+
     /// Passes a buffer as its kernels take one: a slice for wavekit, and a pointer for a peer.
     pub fn pass<'k, T>(
         self,
         launch: tests_host::Launch<'k>,
         buffer: tests_host::Buffer<T>,
     ) -> tests_host::Launch<'k> {
-        match self.prefix {
-            Some(_) => launch.pointer(buffer),
-            None => launch.slice(buffer),
+        if self.is_ours() {
+            launch.slice(buffer)
+        } else {
+            launch.pointer(buffer)
         }
     }
 }

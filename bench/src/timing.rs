@@ -1,4 +1,82 @@
 //! Times on a real GPU.
 
-/// How many times a timed kernel applies its operation.
+use std::num::NonZeroU32;
+
+use anyhow::{Context, Result};
+use tests_host::{Device, Gpu, Launch};
+use wavekit_hip::Hardware;
+
+use crate::kernels::EXAMPLES;
+use crate::measure;
+use crate::operations::{SEVERAL, TABLE};
+use crate::row::Row;
+use crate::sides::{Purpose, Side, Sides};
+
+/// How many times a timed kernel applies its operation, each to the result of the one before.
 pub(crate) const ROUNDS: u32 = 256;
+
+/// The examples get fewer rows where more would hold over this many values.
+const MOST_VALUES: usize = 1 << 25;
+
+/// How much work a time is taken over.
+#[derive(Clone, Copy, Debug)]
+pub struct Load {
+    /// Workgroups in a launch.
+    pub groups: NonZeroU32,
+    /// The launches of which the time is the median.
+    pub repeats: NonZeroU32,
+}
+
+/// Adds times to `rows`, which are those that [`measure`](fn@crate::measure) gave for `gpu`.
+///
+/// # Errors
+/// A kernel does not build, or the GPU's runtime reports an error.
+pub fn add_times(rows: &mut [Row], gpu: Gpu, hardware: &Hardware, load: Load) -> Result<()> {
+    let sides = Sides::build(gpu, Purpose::Timed)?;
+    let microseconds = |device: &Device, launch: &Launch| {
+        let time = hardware.time(device, launch, load.repeats.get() as usize)?;
+        Ok((time.as_secs_f64() * 1e7).round() / 10.0)
+    };
+    for operation in TABLE.iter().chain(&SEVERAL) {
+        let (name, model) = operation.kernels[0];
+        let threads = operation.threads;
+        let input = model
+            .sample(0, threads as usize, gpu.wave_size() as usize)
+            .input;
+        time_row(rows, operation.name, name, &sides, |side| {
+            // Every workgroup stores the same result in the same place, once.
+            let mut device = Device::new();
+            let (launch, _) =
+                measure::launch(side, side.kernel(name)?, threads, &mut device, &input);
+            microseconds(&device, &launch.groups(load.groups.get()))
+        })?;
+    }
+    for example in EXAMPLES {
+        let count = (load.groups.get() as usize).min(MOST_VALUES / example.cols);
+        time_row(rows, &example.name(), example.kernel, &sides, |side| {
+            let mut device = Device::new();
+            let (launch, _) = example.launch(side, &mut device, count)?;
+            microseconds(&device, &launch)
+        })?;
+    }
+    Ok(())
+}
+
+fn time_row(
+    rows: &mut [Row],
+    op: &str,
+    kernel: &str,
+    sides: &Sides,
+    time: impl Fn(Side) -> Result<f64>,
+) -> Result<()> {
+    let time = |side: Side| time(side).with_context(|| format!("timing {op} by {}", side.name));
+    let row = rows.iter_mut().find(|row| row.op == op);
+    let row = row.with_context(|| format!("{op} was not counted"))?;
+    row.wavekit.microseconds = Some(time(sides.ours(kernel)?)?);
+    for side in sides.peers(kernel) {
+        if let Some(peer) = row.peers.iter_mut().find(|peer| peer.name == side.name) {
+            peer.cost.microseconds = Some(time(side)?);
+        }
+    }
+    Ok(())
+}

@@ -35,14 +35,14 @@ kernel! {
         let tail = offsets(wg, x_tail);
 
         let mut sum: f32 = tail.iter().sum();
-        for tile in x.whole_chunks(TILE) {
+        for tile in 0..x.len() / TILE {
             sum += offsets(wg, x.chunk(tile, TILE)).iter().sum::<f32>();
         }
         let mean = wg.reduce(sum, Sum) * per_value;
 
         let inside = |i| wg.thread() * ITEMS as u32 + (i as u32) < x_tail.len() as u32;
         let mut squares = add_squares(0.0, from_fn(|i| if inside(i) { tail[i] - mean } else { 0.0 }));
-        for tile in x.whole_chunks(TILE) {
+        for tile in 0..x.len() / TILE {
             squares = add_squares(squares, offsets(wg, x.chunk(tile, TILE)).map(|v| v - mean));
         }
         let scale = fast::rsqrt(fast::fma(wg.reduce(squares, Sum), per_value, epsilon));
@@ -54,7 +54,7 @@ kernel! {
             wg.store::<f32, ITEMS>(y, from_fn(|i| fast::fma(normal[i], weight[i], bias[i])));
         };
         finish(tail, weight_tail, bias_tail, y_tail);
-        for tile in x.whole_chunks(TILE) {
+        for tile in 0..x.len() / TILE {
             let [x, weight, bias] = [x, weight, bias].map(|row| row.chunk(tile, TILE));
             let y = y.chunk(tile, TILE);
             finish(offsets(wg, x), weight, bias, y);

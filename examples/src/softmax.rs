@@ -20,7 +20,7 @@ kernel! {
         let (y, y_tail) = y.slice(start..start + cols).split_tail(TILE);
 
         let mut own = Running { max: f32::MIN, sum: 0.0 };
-        for tile in x.whole_chunks(TILE) {
+        for tile in 0..x.len() / TILE {
             own.add(wg.load_or(x.chunk(tile, TILE), f16::NEG_INFINITY).widen());
         }
         let tail = own.add(wg.load_or(x_tail, f16::NEG_INFINITY).widen());
@@ -30,7 +30,7 @@ kernel! {
         let scale = fast::recip(wg.reduce(own.sum * rescale, Sum));
 
         wg.store(y_tail, tail.map(|power| power * (rescale * scale)));
-        for tile in x.whole_chunks(TILE) {
+        for tile in 0..x.len() / TILE {
             let (x, y) = (x.chunk(tile, TILE), y.chunk(tile, TILE));
             let logits = wg.load_or(x, f16::NEG_INFINITY).widen();
             wg.store(y, powers(logits, max).map(|power| power * scale));

@@ -85,6 +85,8 @@ impl<T: Pod, S: Space> Slice<T, S> {
 
     /// Piece `index` of the slice cut into pieces of `len` elements: a row of a matrix, or a tile.
     /// The last piece may be shorter, and those after it are empty.
+    ///
+    /// With a constant `len`, in a loop over `0..self.len() / len`, the pieces need no checks.
     #[inline(always)]
     pub fn chunk(self, index: usize, len: usize) -> Self {
         if arch::is_constant(len as u32) && len != 0 && index < self.len / len {
@@ -94,16 +96,6 @@ impl<T: Pod, S: Space> Slice<T, S> {
         let from: usize = index.saturating_mul(len).min(self.len);
         // SAFETY: both ends were clamped to the slice.
         unsafe { Self::from_raw_parts(self.start.add(from), len.min(self.len - from)) }
-    }
-
-    /// The indices of the [`chunk`](Self::chunk)s that have all `len` elements. If `len` is a
-    /// constant, those chunks and their loads need no checks. It traps if `len` is 0.
-    #[inline(always)]
-    pub fn whole_chunks(self, len: usize) -> impl Iterator<Item = usize> {
-        arch::require(len != 0);
-        let count: usize = self.len / len;
-        // A `Range` steps only while it is not empty, and on a GPU LLVM then finds no loop counter.
-        (0..).map_while(move |index| (index < count).then_some(index))
     }
 
     /// Cuts off the last [`chunk`](Self::chunk) of `len` elements that is not empty. Returns the
@@ -325,7 +317,6 @@ mod tests {
         assert_eq!(split(all, 5), [(0, 5), (5, 5)]);
         assert_eq!(split(all, usize::MAX), [(0, 0), (0, 10)]);
         assert_eq!(split(all.slice(3..3), 4), [(3, 0), (3, 0)]);
-        assert!(all.whole_chunks(4).eq(0..2) && all.whole_chunks(11).eq(0..0));
         assert_eq!(all.cast::<[u16; 6]>().len(), 3);
         assert!(
             all.holds(6, 4) && !all.holds(7, 4) && !all.holds(usize::MAX, 2) && !all.holds(0, 11)

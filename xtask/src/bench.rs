@@ -1,9 +1,13 @@
 //! `cargo xtask bench`.
 
-use anyhow::Result;
-use wavekit_bench::{CHIPS, LEGEND, Section};
+use std::fs;
+use std::num::NonZeroU32;
+
+use anyhow::{Context, Result, ensure};
+use wavekit_bench::{CHIPS, LEGEND, Load, Section};
 use wavekit_build::{Gpu, Toolchain};
 
+use crate::hardware;
 use crate::shell::status;
 
 /// Counts the instructions of wavekit and its peers in the simulator
@@ -15,28 +19,78 @@ pub struct Args {
     /// Print only a JSON list, with an object for each row of the table on each target
     #[arg(long)]
     json: bool,
+    /// Fail if a count is above the recorded one, or a row misses its target
+    #[arg(long)]
+    check: bool,
+    /// Record the counts, and rewrite the tables and the chart of docs/performance.md
+    #[arg(long, conflicts_with_all = ["gpu", "check", "hardware"])]
+    record: bool,
+    /// Also check the results on an AMD GPU, and measure times there
+    #[arg(long)]
+    hardware: bool,
+    /// Workgroups in a timed launch
+    #[arg(long, default_value = "8192", requires = "hardware")]
+    groups: NonZeroU32,
+    /// Launches of which a time is the median
+    #[arg(long, default_value = "9", requires = "hardware")]
+    repeats: NonZeroU32,
 }
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
+        let hardware = hardware::open_if(self.hardware, &mut self.gpu)?;
         if self.gpu.is_empty() {
             self.gpu = CHIPS.map(tests_host::gpu).into();
         }
         Toolchain::find_or_install()?;
         wavekit_bench::install_peers()?;
-        let mut rows = Vec::new();
-        for &gpu in &self.gpu {
+
+        let (mut rows, mut reports) = (Vec::new(), Vec::new());
+        for (index, &gpu) in self.gpu.iter().enumerate() {
+            if self.gpu[..index].contains(&gpu) {
+                continue;
+            }
             status("Measuring", gpu);
-            rows.extend(wavekit_bench::measure(gpu)?);
-            if !self.json {
-                println!("{}", wavekit_bench::report(&rows, &gpu.to_string()));
+            let mut measured = wavekit_bench::measure(gpu)?;
+            if let Some(hardware) = hardware {
+                status("Timing", hardware);
+                let load = Load {
+                    groups: self.groups,
+                    repeats: self.repeats,
+                };
+                wavekit_bench::add_times(&mut measured, gpu, hardware, load)?;
+            }
+            reports.push(wavekit_bench::report(&measured, &gpu.to_string()));
+            rows.extend(measured);
+        }
+
+        if self.json {
+            let table = Vec::from_iter(rows.iter().filter(|row| row.section == Section::Table));
+            println!("{}", serde_json::to_string_pretty(&table)?);
+        } else if let Some(hardware) = hardware {
+            println!("{LEGEND}");
+            reports.push(format!(
+                "Times: medians of {} launches of up to {} workgroups",
+                self.repeats, self.groups
+            ));
+            hardware::report(hardware, reports);
+        } else {
+            println!("{}\n{LEGEND}", reports.join("\n"));
+        }
+
+        if self.record {
+            for (file, text) in wavekit_bench::files(&rows)? {
+                status("Writing", file.display());
+                fs::write(&file, text).with_context(|| format!("writing {}", file.display()))?;
             }
         }
-        if self.json {
-            rows.retain(|row| row.section == Section::Table);
-            println!("{}", serde_json::to_string_pretty(&rows)?);
-        } else {
-            println!("{LEGEND}");
+        if self.check {
+            let faults = wavekit_bench::faults(&rows, &wavekit_bench::recorded()?);
+            ensure!(
+                faults.is_empty(),
+                "{}\nTo accept a changed count, run `cargo xtask bench --record`.",
+                faults.join("\n")
+            );
         }
         Ok(())
     }

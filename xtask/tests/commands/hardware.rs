@@ -20,7 +20,7 @@ fn double() -> PathBuf {
     env::current_exe().unwrap().with_file_name(name)
 }
 
-fn on_double(arguments: &str) -> Command {
+pub fn on_double(arguments: &str) -> Command {
     let mut command = xtask(arguments);
     command.env("WAVEKIT_HIP", double());
     command

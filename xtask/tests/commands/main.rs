@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them.
 
 mod attention;
+mod bench;
 mod build;
 mod hardware;
 mod new;

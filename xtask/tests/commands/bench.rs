@@ -1,0 +1,72 @@
+//! `cargo xtask bench`.
+
+use std::process::Command;
+
+use serde_json::Value;
+use tests_host::{assert_has, fails, left_out, succeeds};
+
+use crate::hardware::on_double;
+use crate::support::xtask;
+
+fn has_peers() -> bool {
+    let installed = wavekit_bench::install_peers();
+    installed
+        .inspect_err(|reason| left_out(&format!("{reason:#}")))
+        .is_ok()
+}
+
+fn rows(command: &mut Command) -> Vec<Value> {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn json_is_the_eighteen_rows_and_nothing_else() {
+    if !has_peers() {
+        return;
+    }
+    let rows = rows(&mut xtask("bench --json --gpu gfx942,gfx942"));
+    assert_eq!(rows.len(), 18);
+    for row in &rows {
+        assert!(row["gpu"] == "gfx942" && row["op"].is_string());
+        assert!(row["ours"].as_f64().unwrap() <= row["peer"].as_f64().unwrap());
+        let marked = row["peer_name"].as_str().unwrap().contains("recorded");
+        assert_eq!(row["peer_recorded"], marked);
+    }
+    let byte = rows.iter().find(|row| row["op"] == "match on 8 bits");
+    assert_eq!(byte.unwrap()["peer_name"], "rocPRIM 2024 (recorded)");
+}
+
+#[test]
+fn hardware_adds_times_and_ends_with_a_report() {
+    if !has_peers() {
+        return;
+    }
+    let mut bench = on_double("bench --hardware --groups 1 --repeats 1");
+    let report = succeeds(&mut bench);
+    for part in [
+        "Time, µs",
+        "250 / 250",
+        "geometric mean on gfx942",
+        "--- end of report ---",
+    ] {
+        assert_has(&report, part);
+    }
+    assert_has(
+        &fails(bench.env("HIP_DOUBLE_FAULT", "corrupt")),
+        "wrong result",
+    );
+}
+
+#[test]
+fn a_part_of_the_table_is_not_recorded() {
+    assert_has(
+        &fails(&mut xtask("bench --record --gpu gfx942")),
+        "cannot be used with",
+    );
+}
