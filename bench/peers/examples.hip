@@ -72,7 +72,9 @@ void rocprim_softmax(const _Float16 *x, float *y, size_t cols) {
     for (int i = 1; i < N; i++) greatest = __builtin_fmaxf(greatest, logits[i]);
     float max = __builtin_fmaxf(own_max, greatest * LOG2_E);
     auto items = powers(logits, max, 1);
-    own_sum = __builtin_fmaf(own_sum, __builtin_amdgcn_exp2f(own_max - max), sum_of(items));
+    float sum = items[N - 1];
+    for (int i = N - 2; i >= 0; i--) sum += items[i];
+    own_sum = __builtin_fmaf(own_sum, __builtin_amdgcn_exp2f(own_max - max), sum);
     own_max = max;
     return items;
   };

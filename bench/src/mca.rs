@@ -20,9 +20,7 @@ pub(crate) fn cycles(kernel: &Kernel, executed: Counts, gpu: Gpu) -> Result<Opti
         return Ok(None);
     }
     let listing = kernel.disassembly()?;
-    let lines = listing
-        .lines()
-        .filter_map(|line| Some(line.split_once("//")?.0.trim()));
+    let lines = listing.lines().map(str::trim);
     let path = Vec::from_iter(lines.take_while(|line| !line.starts_with("s_endpgm")));
     if path.len() as u64 + 1 != executed.instructions + executed.padding {
         return Ok(None);
