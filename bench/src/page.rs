@@ -102,8 +102,9 @@ fn summary(rows: &[Row]) -> String {
 /// For each operation, the chips on which wavekit is no better in each respect.
 fn ties_and_losses(rows: &[Row]) -> String {
     type Respect = (&'static str, fn(&Row) -> bool);
-    let respects: [Respect; 5] = [
+    let respects: [Respect; 6] = [
         ("As many instructions, or more", |row| row.ours >= row.peer),
+        ("More cycles by llvm-mca", Row::is_estimated_slower),
         ("More instructions and padding together", |row| {
             let peer = row.peers[0].cost;
             row.ours + row.wavekit.padding > peer.instructions + peer.padding

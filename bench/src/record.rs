@@ -84,10 +84,6 @@ fn changes(row: &Row, old: &Row) -> Vec<String> {
 fn misses(row: &Row) -> Vec<String> {
     let (ours, peer) = (row.wavekit, row.peers[0].cost);
     let whole = row.section == Section::Kernels;
-    let slower = ours
-        .mca_cycles
-        .zip(row.peer_cycles())
-        .is_some_and(|(ours, peer)| ours > peer);
     let rules = [
         (
             row.target.is_some_and(|most| row.ours > most.into()),
@@ -97,7 +93,10 @@ fn misses(row: &Row) -> Vec<String> {
             row.ours > row.peer,
             "takes more instructions than the best peer",
         ),
-        (slower, "takes more of llvm-mca's cycles than a peer"),
+        (
+            row.section == Section::Table && row.is_estimated_slower(),
+            "takes more of llvm-mca's cycles than a peer",
+        ),
         (ours.scratch_bytes > 0, "uses scratch memory"),
         (
             ours.bank_conflicts > peer.bank_conflicts,

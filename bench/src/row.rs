@@ -180,6 +180,12 @@ impl Row {
         self.peer / self.ours
     }
 
+    /// Whether llvm-mca gives wavekit more cycles than some peer.
+    pub fn is_estimated_slower(&self) -> bool {
+        let cycles = self.wavekit.mca_cycles.zip(self.peer_cycles());
+        cycles.is_some_and(|(ours, peer)| ours > peer)
+    }
+
     /// The fewest llvm-mca cycles of any peer that was run.
     pub fn peer_cycles(&self) -> Option<i32> {
         self.peers

@@ -50,7 +50,11 @@ impl Running {
         let greatest = logits.into_iter().fold(f32::NAN, f32::max);
         let max = self.max.max(greatest * LOG2_E);
         let powers = powers(logits, max);
-        let sum = fast::fma(self.sum, fast::exp2(self.max - max), powers.iter().rev().sum());
+        let sum = fast::fma(
+            self.sum,
+            fast::exp2(self.max - max),
+            powers.iter().rev().sum(),
+        );
         *self = Self { max, sum };
         powers
     }
