@@ -6,4 +6,5 @@ mod build;
 mod hardware;
 mod new;
 mod run;
+mod scans;
 mod support;
