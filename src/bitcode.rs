@@ -1,7 +1,7 @@
 //! What the bitcode library needs beyond the API: the parts of a `compat` shuffle, between which it
 //! chooses only inside its caller, and the waits of a copy with run-time arguments.
 
-use crate::arch::{self, copy, lanes};
+use crate::arch::{self, copy, lanes, launch};
 pub use crate::route::Shuffle;
 use crate::sync;
 use crate::target::{CHIP, Generation, WAVE_SIZE};
@@ -53,4 +53,11 @@ pub fn wait_for_copies(count: u32) {
     sync::wave_barrier();
     copy::wait(count);
     sync::wave_barrier();
+}
+
+/// Traps in a code object older than version 5, whose hidden arguments hold no workgroup size. They
+/// have the upper half of a global offset in its place.
+#[inline(always)]
+pub fn require_launch_shape() {
+    assert!(launch::packed_sizes()[0] != 0);
 }

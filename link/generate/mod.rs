@@ -7,6 +7,7 @@
 mod atomics;
 mod buffers;
 pub mod bundle;
+mod chip;
 mod copies;
 mod fences;
 pub mod flags;
@@ -24,6 +25,7 @@ use crate::target::Chip;
 pub fn module(chip: &Chip, wave_size: u32) -> String {
     [
         "target triple = \"amdgcn-amd-amdhsa\"\n",
+        &chip::check(chip.name()),
         include_str!("../guards.ll"),
         include_str!("../launch.ll"),
         include_str!("../numbers.ll"),

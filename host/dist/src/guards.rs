@@ -1,6 +1,7 @@
-//! Makes bitcode for another chip or wave size an error when the kernel is compiled.
+//! Makes bitcode for another wave size an error when the kernel is compiled.
 //!
-//! The checks are in the bitcode, so they need no header and no optimisation. None emits any code.
+//! The check is in the bitcode, so it needs no header and no optimisation, and it emits no code.
+//! That of the chip comes with the crate, from `link/generate/chip.rs`.
 
 use wavekit_build::Gpu;
 
@@ -12,48 +13,6 @@ pub fn error(message: &str) -> String {
     format!("call void asm sideeffect \".error \\22{message}\\22\", \"\"()")
 }
 
-/// Module-level assembly that compares the assembler's chip with `gpu`. Tools that only list a
-/// module's symbols have no chip, and skip it.
-pub fn chip(gpu: Gpu) -> String {
-    let [major, minor, stepping] = version(gpu.chip());
-    let lines = [
-        ".ifdef .amdgcn.gfx_generation_number".into(),
-        format!(
-            ".if .amdgcn.gfx_generation_number != {major} || .amdgcn.gfx_generation_minor != {minor} \
-             || .amdgcn.gfx_generation_stepping != {stepping}"
-        ),
-        format!(
-            ".error \\22wrong chip: this wavekit bitcode is for {gpu}. Link the one for the kernel's \
-             chip, which `cargo xtask build --gpu GFX` writes\\22"
-        ),
-        ".endif".into(),
-        ".endif".into(),
-    ];
-    lines
-        .map(|line| format!("module asm \"{line}\"\n"))
-        .concat()
-}
-
-/// The version by which LLVM's assembler knows a chip. A generic target has that of one member.
-fn version(chip: &str) -> [u32; 3] {
-    let digits = match chip {
-        "gfx9-generic" => "900",
-        "gfx9-4-generic" => "940",
-        "gfx10-1-generic" => "1010",
-        "gfx10-3-generic" => "1030",
-        "gfx11-generic" => "1103",
-        "gfx12-generic" => "1200",
-        _ => chip.trim_start_matches("gfx"),
-    };
-    let (major, rest) = digits.split_at(digits.len() - 2);
-    let number = |digits, radix| u32::from_str_radix(digits, radix).expect("a chip's name");
-    [
-        number(major, 10),
-        number(&rest[..1], 16),
-        number(&rest[1..], 16),
-    ]
-}
-
 /// The function that [`CHECK_WAVE_SIZE`] calls.
 ///
 /// The optimiser knows the kernel's wave size. Without it, the assembler gets an instruction that
@@ -61,7 +20,7 @@ fn version(chip: &str) -> [u32; 3] {
 pub fn wave_size(gpu: Gpu) -> String {
     let (size, chip) = (gpu.wave_size(), gpu.chip());
     let define = "define internal void @wavekit.abi.check_wave_size() alwaysinline nounwind";
-    if version(chip)[0] < 10 {
+    if !chip.starts_with("gfx1") {
         return format!("{define} {{\nret void\n}}\n");
     }
     let (mask, fix) = match size {

@@ -24,15 +24,16 @@ pub use header::header;
 
 /// Inlines and simplifies the Rust. The families of `link/` stay calls until their keys are known.
 const FIRST_ROUND: &str = "internalize,globaldce,forceattrs,function(sroa,early-cse,simplifycfg),\
-    cgscc(inline,function(sroa,early-cse,instsimplify,simplifycfg))";
+    cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))";
 
 /// Like the first round, this pipeline leaves `llvm.is.constant` for the caller's compiler to decide.
 const SECOND_ROUND: &str = "forceattrs,thinlto-pre-link<O2>";
 
-/// Inlines at any size, and writes no alias scopes, which would be most of the module.
-const INLINING: [&str; 2] = [
+/// Inlines at any size. Alias scopes and the names of values would be most of the module.
+const FLAGS: [&str; 3] = [
     "-amdgpu-inline-max-bb=0",
     "-enable-noalias-to-md-conversion=false",
+    "-discard-value-names",
 ];
 
 /// What decides the output, apart from the crate.
@@ -102,7 +103,9 @@ impl Stages<'_> {
     /// The textual IR of the rows' bodies and what they need.
     fn optimise(&self, linked: &Path) -> Result<String> {
         let symbols = self.run("llvm-nm", |nm| nm.arg("--just-symbol-name").arg(linked))?;
-        let is_library = |name: &&str| name.starts_with("wavekit.") && !name.contains(".body.");
+        let is_library = |name: &&str| {
+            name.starts_with("wavekit.") && !name.contains(".body.") && !name.contains(".lds.")
+        };
         let library: Vec<&str> = symbols.lines().filter(is_library).collect();
         let force = |remove: &'static str, add: &'static str| {
             library.iter().flat_map(move |name| {
@@ -123,12 +126,12 @@ impl Stages<'_> {
                 portable::HALT
             ));
             opt.args(force("alwaysinline", "noinline"));
-            opt.args(INLINING).arg(format!("-passes={FIRST_ROUND}"))
+            opt.args(FLAGS).arg(format!("-passes={FIRST_ROUND}"))
         })?;
         self.run("opt", |opt| {
             opt.args(["simplified.bc", "-S", "-o", "-"]);
             opt.args(force("noinline", "alwaysinline"));
-            opt.args(INLINING).arg(format!("-passes={SECOND_ROUND}"))
+            opt.args(FLAGS).arg(format!("-passes={SECOND_ROUND}"))
         })
     }
 
@@ -137,10 +140,7 @@ impl Stages<'_> {
         let functions = table::functions(table);
         let entries = entries::module(&functions, self.gpu);
         let source = output.with_extension("ll");
-        fs::write(
-            &source,
-            [bodies, &guards::chip(self.gpu), &entries].concat(),
-        )?;
+        fs::write(&source, [bodies, &entries].concat())?;
         // Dropping the other table's bodies would also drop the entry points that refuse wave32.
         let refuses = self.gpu.wave_size() == 32 && functions.iter().any(|f| f.needs_wave64);
         let passes = if refuses {

@@ -1,10 +1,24 @@
 //! Reductions, scans and votes.
 
-use wavekit::__private::with_workgroup;
+use wavekit::__private::{self, require_launch_shape};
 use wavekit::bytemuck::Pod;
 use wavekit::half::{bf16, f16};
 use wavekit::op::{And, Max, Min, Operator, Or, Scan, Sum, Xor};
-use wavekit::{Number, Wave, Widen, compat};
+use wavekit::{Dynamic, Number, Wave, Widen, Workgroup, compat};
+
+/// Runs one collective of the caller's workgroup, whose code object may be of any version.
+#[inline(always)]
+pub fn with_workgroup<R>(collective: impl FnOnce(&mut Workgroup<Dynamic>) -> R) -> R {
+    require_launch_shape();
+    __private::with_workgroup(collective)
+}
+
+/// The same for one of `compat`'s barriers with a vote.
+#[inline(always)]
+pub fn barrier_vote<R>(vote: impl FnOnce(bool) -> R, condition: bool) -> R {
+    require_launch_shape();
+    vote(condition)
+}
 
 /// A type whose collectives with the operator `O` are those of another type, or its own.
 pub trait Via<O>: Sized {

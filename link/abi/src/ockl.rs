@@ -1,8 +1,7 @@
 //! Where code that was written for ockl expects more than wavekit's own functions give.
 
-use crate::collectives::{self, Via};
+use crate::collectives::{self, Via, with_workgroup};
 use core::ops::Add;
-use wavekit::__private::with_workgroup;
 use wavekit::op::{Operator, Sum};
 use wavekit::sync::{self, Memory, Ordering, Scope};
 use wavekit::{WAVE_SIZE, Wave};

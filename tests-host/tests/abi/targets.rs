@@ -1,12 +1,18 @@
 //! Bitcode builds for its own target, and for no other.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 use tests_host::{Clang, Compilation, Gpu, Language, assert_has, built_only, each, gpu, rng};
+use wavekit_sim::ErrorKind;
 
 use crate::collectives::{every_call, statements};
 use crate::suite::exhaustive;
 use crate::support::{LANGUAGES, compile, disassemble, libraries, load_inlined, run, with_headers};
+
+#[path = "../../../link/generate/chip.rs"]
+mod chip;
 
 const SUM: &str = "KERNEL sum(GLOBAL i32 *x) { x[PLACE(x)] = wk_wave_reduce_add_i32(1); }";
 const OCKL_SUM: &str = "int __ockl_wfred_add_i32(int);
@@ -24,17 +30,17 @@ fn the_wrong_chip_or_wave_size_is_an_error() {
         (
             "gfx90a",
             "gfx1100",
-            "wrong chip: this wavekit bitcode is for gfx90a",
+            "wrong chip: wavekit was built for gfx90a",
         ),
         (
             "gfx942",
             "gfx950",
-            "wrong chip: this wavekit bitcode is for gfx942",
+            "wrong chip: wavekit was built for gfx942",
         ),
         (
             "gfx1100",
             "gfx1101",
-            "wrong chip: this wavekit bitcode is for gfx1100",
+            "wrong chip: wavekit was built for gfx1100",
         ),
         (
             "gfx1100",
@@ -55,6 +61,55 @@ fn the_wrong_chip_or_wave_size_is_an_error() {
             }
             let compilation = clang.compile(Language::OpenCl, OCKL_SUM, kernel).arg(level);
             assert_has(&refusal(compilation.bitcode(&library.ockl)), message);
+        }
+    }
+}
+
+#[test]
+fn the_check_knows_every_chip_by_llvm_s_version() {
+    let table = fs::read_to_string(tests_host::root().join("src/target/chips.rs")).unwrap();
+    let names = table
+        .split("row(\"")
+        .skip(1)
+        .map(|rest| rest.split('"').next().unwrap());
+    let (names, directory) = (Vec::from_iter(names), tempfile::tempdir().unwrap());
+    assert!(Gpu::all().all(|gpu| names.contains(&gpu.chip())));
+    for name in names {
+        fs::write(directory.path().join("check.ll"), chip::check(name)).unwrap();
+        let mut llc = Command::new(tests_host::toolchain().llvm_tool("llc"));
+        llc.args(["-mtriple=amdgcn-amd-amdhsa", "-filetype=obj", "check.ll"]);
+        tests_host::succeeds(llc.arg(format!("-mcpu={name}")).current_dir(&directory));
+    }
+}
+
+#[test]
+fn a_rust_kernel_for_another_chip_than_its_library_is_an_error() {
+    let source =
+        "wavekit::kernel! { fn k(wg, x: wavekit::Global<u32>) { x.store(0, wg.thread()) } }";
+    let (mut cargo, _) = tests_host::plain_cargo(source, "", "");
+    // Cargo gives all crates the same flags. This wraps the compiler of the kernel's crate alone.
+    let directory = tempfile::tempdir().unwrap();
+    let wrapper = directory.path().join("rustc");
+    fs::write(&wrapper, "#!/bin/sh\nexec \"$@\" -Ctarget-cpu=gfx1101\n").unwrap();
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    let message = tests_host::fails(cargo.env("RUSTC_WORKSPACE_WRAPPER", wrapper));
+    assert_has(&message, "wrong chip: wavekit was built for gfx1100");
+}
+
+#[test]
+fn a_workgroup_function_traps_in_a_code_object_that_is_too_old() {
+    let Some(clang) = Clang::get() else { return };
+    let source = with_headers(
+        "KERNEL sum(GLOBAL i32 *x) { *x = wk_workgroup_reduce_add_i32(1); }
+        KERNEL count(GLOBAL i32 *x) { *x = wk_syncthreads_count(1); }",
+    );
+    for gpu in ["gfx942", "gfx1100"].map(gpu) {
+        for (version, expected) in [(4, Err(ErrorKind::Trap)), (5, Ok(vec![100]))] {
+            let compilation = clang.compile(Language::C, &source, gpu);
+            let compilation = compilation.arg(format!("-mcode-object-version={version}"));
+            for kernel in load_inlined(&compilation.bitcode(&libraries(gpu).wavekit)).kernels() {
+                assert_eq!(run(kernel, 100, &[0]).map_err(|e| e.kind()), expected);
+            }
         }
     }
 }
@@ -119,7 +174,7 @@ fn another_directory_gives_the_same_bytes() {
         .prefix("wave kit")
         .tempdir()
         .unwrap();
-    let mut cp = std::process::Command::new("cp");
+    let mut cp = Command::new("cp");
     let entries = fs::read_dir(root)
         .unwrap()
         .map(|entry| entry.unwrap().path());
