@@ -3,10 +3,11 @@
 use std::fs;
 use std::process::Command;
 
-use tests_host::{Clang, Language, each, gpu, succeeds};
+use tests_host::{Clang, Device, Language, Launch, each, gpu, succeeds};
 
 use crate::support::{
-    LANGUAGES, disassemble, libraries, load_inlined, main_targets, run, signatures, with_headers,
+    LANGUAGES, compile, disassemble, libraries, load_inlined, main_targets, run, signatures,
+    with_headers,
 };
 
 /// The name of each function that the header declares.
@@ -155,4 +156,20 @@ fn opencl_1_2_passes_pointers_and_halves() {
             [0b111, 1, 9]
         );
     });
+}
+
+#[test]
+fn the_manual_s_kernel_is_right() {
+    let Some(clang) = Clang::get() else { return };
+    let manual = fs::read_to_string(tests_host::root().join("docs/bitcode.md")).unwrap();
+    let (_, source) = manual.split_once("#include \"wavekit.h\"").unwrap();
+    let source = source.split("```").next().unwrap();
+    let object = compile(clang, Language::OpenCl, source, gpu("gfx942"), "-O3");
+    let mut device = Device::new();
+    let x = device.upload(&[1.0_f32, 2.0, 5.0, 4.0, 4.0, 8.0]);
+    let launch = Launch::new(object.kernel("normalize_rows").unwrap());
+    device
+        .launch(&launch.groups(2).threads(100).pointer(x).value(3_u32))
+        .unwrap();
+    assert_eq!(device.download(x), [0.125, 0.25, 0.625, 0.25, 0.25, 0.5]);
 }
