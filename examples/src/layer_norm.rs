@@ -12,7 +12,7 @@ type Items = [f32; ITEMS];
 kernel! {
     /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once.
     /// The variance is taken around the mean, because `E[x²] - E[x]²` loses its digits when the mean
-    /// is large.
+    /// is large. It traps if a slice is too short.
     #[workgroup(THREADS)]
     fn layer_norm(wg, x: Global<f16>, weight: Global<f16>, bias: Global<f16>, y: Global<f32>, cols: usize, epsilon: f32) {
         if cols == 0 {

@@ -9,7 +9,7 @@ const TILE: usize = THREADS as usize * ITEMS;
 
 kernel! {
     /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once.
-    /// A logit of minus infinity gives 0.
+    /// A logit of minus infinity gives 0. It traps if a row is not all inside `x` and `y`.
     #[workgroup(THREADS)]
     fn softmax(wg, x: Global<f16>, y: Global<f32>, cols: usize) {
         if cols == 0 {
@@ -50,11 +50,8 @@ impl Running {
         let greatest = logits.into_iter().fold(f32::NAN, f32::max);
         let max = self.max.max(greatest * LOG2_E);
         let powers = powers(logits, max);
-        let sum = fast::fma(
-            self.sum,
-            fast::exp2(self.max - max),
-            powers.iter().rev().sum(),
-        );
+        let decay = fast::exp2(self.max - max);
+        let sum = fast::fma(decay, self.sum, powers.iter().rev().sum());
         *self = Self { max, sum };
         powers
     }

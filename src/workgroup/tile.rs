@@ -1,7 +1,6 @@
 //! Loads and stores of a tile: `N` consecutive elements for each thread.
 
 use super::{Shape, Workgroup};
-use crate::arch;
 use crate::memory::{Slice, Space};
 use bytemuck::Pod;
 
@@ -62,10 +61,9 @@ impl<S: Shape> Workgroup<S> {
                 "too many items for a thread's registers"
             )
         };
-        let end: u32 = len.min(S::MOST as usize * N) as u32;
         // A whole tile has no end, so its checks fold even where LLVM loses the thread's bound.
-        let whole: bool = arch::is_constant(end) && end == S::MOST * N as u32;
-        let end: u32 = if whole { u32::MAX } else { end };
+        let whole: bool = len >= S::MOST as usize * N;
+        let end: u32 = if whole { u32::MAX } else { len as u32 };
         (self.thread() * N as u32, end)
     }
 }
