@@ -64,21 +64,24 @@ fn half_a_barrier_is_reported() {
 
 #[test]
 fn the_wait_for_lds_stands_between_the_store_and_the_barrier() {
-    each(built(), |gpu| {
-        for name in RIGHT {
-            let lines = instructions(kernel(&format!("reverse_{name}"), gpu));
-            let lines = &lines[position(&lines, &["ds_write", "ds_store"])..];
-            let barrier = position(lines, &["s_barrier"]);
-            assert!(position(lines, &LDS_WAITS) < barrier, "{name}: {lines:#?}");
-            let parts = lines.iter().filter(|line| line.starts_with("s_barrier"));
-            let expected: &[&str] = match generation(gpu) {
-                12.. => &["s_barrier_signal", "s_barrier_wait"],
-                _ => &["s_barrier"],
-            };
-            let parts = Vec::from_iter(parts.filter_map(|line| line.split(' ').next()));
-            assert_eq!(parts, expected, "{name}");
-        }
-    });
+    each(
+        built().into_iter().chain([tests_host::gpu("gfx1200")]),
+        |gpu| {
+            for name in RIGHT {
+                let lines = instructions(kernel(&format!("reverse_{name}"), gpu));
+                let lines = &lines[position(&lines, &["ds_write", "ds_store"])..];
+                let barrier = position(lines, &["s_barrier"]);
+                assert!(position(lines, &LDS_WAITS) < barrier, "{name}: {lines:#?}");
+                let parts = lines.iter().filter(|line| line.starts_with("s_barrier"));
+                let expected: &[&str] = match generation(gpu) {
+                    12.. => &["s_barrier_signal", "s_barrier_wait"],
+                    _ => &["s_barrier"],
+                };
+                let parts = Vec::from_iter(parts.filter_map(|line| line.split(' ').next()));
+                assert_eq!(parts, expected, "{name}");
+            }
+        },
+    );
 }
 
 #[test]
