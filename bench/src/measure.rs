@@ -44,10 +44,10 @@ pub(crate) fn cost(operation: &Operation, side: Side, gpu: Gpu) -> Result<Cost> 
         kernels.push(kernel);
         let sample =
             |seed| model.sample(seed, operation.threads as usize, gpu.wave_size() as usize);
-        let (empty, _) = run(side, baseline, operation.threads, &sample(0).input)?;
+        let (empty, _) = run(side, baseline, operation.threads, &sample(0).input, false)?;
         for seed in 0..model.samples() {
             let sample = sample(seed);
-            let (counts, output) = run(side, kernel, operation.threads, &sample.input)?;
+            let (counts, output) = run(side, kernel, operation.threads, &sample.input, seed == 0)?;
             ensure!(
                 output == sample.expected,
                 "`{}` gave a wrong result for input {seed}",
@@ -83,9 +83,21 @@ pub(crate) fn launch<'a>(
     )
 }
 
-fn run(side: Side, kernel: &Kernel, threads: u32, input: &[u8]) -> Result<(Counts, Vec<u8>)> {
+/// With `on_gpu`, the output is that of the GPU, if there is one.
+fn run(
+    side: Side,
+    kernel: &Kernel,
+    threads: u32,
+    input: &[u8],
+    on_gpu: bool,
+) -> Result<(Counts, Vec<u8>)> {
     let mut device = Device::new();
     let (launch, y) = launch(side, kernel, threads, &mut device, input);
-    let counts = device.try_launch(&launch)?.slowest_wave();
+    let report = if on_gpu {
+        device.try_launch(&launch)?
+    } else {
+        wavekit_sim::Device::launch(&mut device, &launch)?
+    };
+    let counts = report.slowest_wave();
     Ok((counts, device.download(y)))
 }

@@ -11,7 +11,7 @@
 
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{LazyLock, Mutex, MutexGuard};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::{env, ptr, slice};
 
 use wavekit_sim::{Buffer, CodeObject, Device, Launch};
@@ -29,7 +29,9 @@ const MILLISECONDS_A_LAUNCH: f32 = 0.25;
 struct State {
     device: Device,
     last_handle: usize,
-    modules: HashMap<usize, CodeObject>,
+    modules: HashMap<usize, Arc<CodeObject>>,
+    /// Every image that was loaded, because decoding one again is slow.
+    decoded: Vec<Arc<CodeObject>>,
     functions: HashMap<usize, (usize, String)>,
     events: HashMap<usize, Option<f32>>,
     clock: f32,
@@ -56,6 +58,7 @@ fn state() -> MutexGuard<'static, State> {
             device,
             last_handle: 0,
             modules: HashMap::new(),
+            decoded: Vec::new(),
             functions: HashMap::new(),
             events: HashMap::new(),
             clock: 0.0,
@@ -165,6 +168,16 @@ pub unsafe extern "C" fn hipModuleLoadData(module: &mut usize, image: *const u8)
     match CodeObject::from_bytes(bytes) {
         Ok(object) if target().split(':').next() == Some(object.gpu()) => {
             let mut state = state();
+            let known = state
+                .decoded
+                .iter()
+                .find(|known| known.bytes() == bytes)
+                .cloned();
+            let object = known.unwrap_or_else(|| {
+                let object = Arc::new(object);
+                state.decoded.push(Arc::clone(&object));
+                object
+            });
             *module = state.handle();
             state.modules.insert(*module, object);
             0
