@@ -22,7 +22,7 @@ impl<T> Parameter for Global<T> {}
 impl<T> Parameter for *const T {}
 impl<T> Parameter for *mut T {}
 
-/// Compiles only if `T` is a [`Parameter`].
+/// Compiles only if `T` is a `Parameter`.
 #[inline(always)]
 pub fn is_parameter<T: Parameter>() {}
 

@@ -13,7 +13,8 @@ pub fn link(ir: &str) -> Result<(), String> {
     std::fs::write(directory.join("wavekit.ll"), ir)
         .map_err(|error| format!("cannot write to {}: {error}", directory.display()))?;
     let member: &str = "wavekit.link.rcgu.o";
-    run(&directory, "llvm-as", &["wavekit.ll", "-o", member])?;
+    // With no passes `opt` only assembles, and unlike llvm-as it fills in the target's data layout.
+    run(&directory, "opt", &["wavekit.ll", "-o", member])?;
     run(&directory, "llvm-ar", &["crD", "libwavekit_link.a", member])?;
     println!("cargo::rustc-link-search=native={}", directory.display());
     println!("cargo::rustc-link-lib=static=wavekit_link");

@@ -43,7 +43,6 @@ pub fn require_at_entry(condition: bool) {
 
 #[cfg(all(target_arch = "amdgpu", feature = "panic-handler"))]
 #[panic_handler]
-#[inline(always)]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     core::intrinsics::abort()
 }

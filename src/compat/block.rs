@@ -1,7 +1,7 @@
 //! The barriers of CUDA and HIP.
 
 use crate::sync::{self, Memory, Scope};
-use crate::workgroup::with_workgroup;
+use crate::workgroup::{Dynamic, Workgroup, with_workgroup};
 
 /// [`sync::wave_barrier`]. The active lanes already run together, so the mask changes nothing.
 #[inline(always)]
@@ -19,10 +19,8 @@ pub fn syncthreads() {
 /// [`Workgroup::count`](crate::Workgroup::count) takes one.
 #[inline(always)]
 pub fn syncthreads_count(predicate: bool) -> u32 {
-    let count = inlined!(|| with_workgroup(
-        #[inline(always)]
-        |wg| wg.count(predicate)
-    ));
+    let count =
+        inlined!(|| with_workgroup(inlined!(|wg: &mut Workgroup<Dynamic>| wg.count(predicate))));
     sync::fenced(Scope::Workgroup, Memory::All, count)
 }
 

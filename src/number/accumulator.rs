@@ -37,11 +37,7 @@ pub trait Accumulator: bytemuck::Pod {
     /// memory.
     #[inline(always)]
     fn map(self, f: impl Fn(u32) -> u32) -> Self {
-        self.zip(
-            self,
-            #[inline(always)]
-            |word, _| f(word),
-        )
+        self.zip(self, inlined!(|word: u32, _: u32| f(word)))
     }
 
     /// Applies `f` to each pair of registers.

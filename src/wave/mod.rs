@@ -318,8 +318,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
         number::scan_items::<T, O, N>(
             items,
             self.elect(),
-            #[inline(always)]
-            |own| Self::SEGMENT.scan::<O, _>(own),
+            inlined!(|own: T::Accumulator| Self::SEGMENT.scan::<O, _>(own)),
         )
     }
 
@@ -342,8 +341,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
             items,
             self.elect(),
             op,
-            #[inline(always)]
-            |own, op| Self::SEGMENT.scan_by(own, empty, op),
+            inlined!(|own: T, op: &_| Self::SEGMENT.scan_by(own, empty, op)),
         )
     }
 }

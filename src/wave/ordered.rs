@@ -19,13 +19,12 @@ impl Segment {
         }
         self.doubling(
             value,
-            #[inline(always)]
-            |own, distance| {
+            inlined!(|own: T, distance: u32| {
                 let other: T = self.shuffle_constant(Shuffle::Xor, own, distance);
                 let earlier: bool = Self::full(2 * distance).is_among(0, distance);
                 let (a, b): (T, T) = if earlier { (own, other) } else { (other, own) };
                 op(a, b)
-            },
+            }),
         )
     }
 
@@ -37,15 +36,14 @@ impl Segment {
         }
         let inclusive: T = self.doubling(
             value,
-            #[inline(always)]
-            |own, distance| {
+            inlined!(|own: T, distance: u32| {
                 let earlier: T = self.shuffle_constant(Shuffle::Up, own, distance);
                 if self.is_among(distance, self.width) {
                     op(earlier, own)
                 } else {
                     own
                 }
-            },
+            }),
         );
         let previous: T = self.shuffle_constant(Shuffle::Up, inclusive, 1);
         Scan {

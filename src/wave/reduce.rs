@@ -104,14 +104,8 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
     #[inline(always)]
     fn with_partner(self, value: A, distance: u32) -> A {
         if const { CHIP.permlane_swaps } {
-            let lower: A = value.map(
-                #[inline(always)]
-                |word| lanes::both_sides(word, distance).0,
-            );
-            let upper: A = value.map(
-                #[inline(always)]
-                |word| lanes::both_sides(word, distance).1,
-            );
+            let lower: A = value.map(inlined!(|word: u32| lanes::both_sides(word, distance).0));
+            let upper: A = value.map(inlined!(|word: u32| lanes::both_sides(word, distance).1));
             self.join(lower, upper)
         } else {
             self.join(

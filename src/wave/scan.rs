@@ -34,10 +34,8 @@ impl Segment {
         let exclusive: A = match inclusive.remove::<O>(value) {
             Some(exclusive) => exclusive,
             None => {
-                let previous: A = tree.leave(running.map(
-                    #[inline(always)]
-                    |word| self.previous(word),
-                ));
+                let previous: A =
+                    tree.leave(running.map(inlined!(|word: u32| self.previous(word))));
                 if self.is_among(0, 1) {
                     identity
                 } else {

@@ -23,8 +23,7 @@ impl Segment {
     pub fn shuffle_constant<T: Pod>(self, kind: Shuffle, value: T, argument: u32) -> T {
         words::map(
             value,
-            #[inline(always)]
-            |word| lanes::freeze(self.route(kind, word, argument)),
+            inlined!(|word: u32| lanes::freeze(self.route(kind, word, argument))),
         )
     }
 
@@ -62,8 +61,7 @@ impl Segment {
         let Self { width, full } = self;
         self.pin(words::map(
             value,
-            #[inline(always)]
-            |word| lanes::freeze(lanes::permute(word, source, width, full)),
+            inlined!(|word: u32| lanes::freeze(lanes::permute(word, source, width, full))),
         ))
     }
 

@@ -179,20 +179,17 @@ impl<O: Op, A: Accumulator> Tree<O, A> {
     /// A constant shuffle in segments of `width` lanes. Its route must need no lane number.
     #[inline(always)]
     pub fn shuffle(self, kind: Shuffle, value: A, argument: u32, width: u32) -> A {
-        value.map(
-            #[inline(always)]
-            |word| {
-                let moved: u32 = Segment::full(width).route(kind, word, argument);
-                // A swizzle's result may go to either register file, and whole-wave mode then gives
-                // it an ordinary register, which overwrites what idle lanes keep there.
-                let route: Route = kind.route(argument, width, CHIP, WAVE_SIZE).0;
-                if !self.segment.full && matches!(route, Route::Swizzle(_)) {
-                    lanes::pin_to_lane(moved)
-                } else {
-                    moved
-                }
-            },
-        )
+        value.map(inlined!(|word: u32| {
+            let moved: u32 = Segment::full(width).route(kind, word, argument);
+            // A swizzle's result may go to either register file, and whole-wave mode then gives
+            // it an ordinary register, which overwrites what idle lanes keep there.
+            let route: Route = kind.route(argument, width, CHIP, WAVE_SIZE).0;
+            if !self.segment.full && matches!(route, Route::Swizzle(_)) {
+                lanes::pin_to_lane(moved)
+            } else {
+                moved
+            }
+        }))
     }
 }
 

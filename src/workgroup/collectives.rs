@@ -84,8 +84,7 @@ impl<S: Shape> Workgroup<S> {
         number::scan_items::<T, O, N>(
             items,
             self.thread() == 0,
-            #[inline(always)]
-            |own| self.fold_running::<O, _>(own),
+            inlined!(|own: T::Accumulator| self.fold_running::<O, _>(own)),
         )
     }
 
@@ -126,8 +125,7 @@ impl<S: Shape> Workgroup<S> {
             items,
             self.thread() == 0,
             op,
-            #[inline(always)]
-            |own, op| self.scan_by(own, empty, op),
+            inlined!(|own: T, op: &_| self.scan_by(own, empty, op)),
         )
     }
 

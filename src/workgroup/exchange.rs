@@ -73,15 +73,12 @@ impl<S: Shape> Workgroup<S> {
     #[inline(always)]
     pub(super) fn share<T: Pod>(&mut self, mut value: T, source: bool) -> T {
         if const { Slots::<T>::COUNT > 0 } {
-            let slots: Slots<T> = self.round(
-                #[inline(always)]
-                |slots| {
-                    if source {
-                        // SAFETY: there is at least one slot.
-                        unsafe { slots.store(0, value) }
-                    }
-                },
-            );
+            let slots: Slots<T> = self.round(inlined!(|slots: Slots<T>| {
+                if source {
+                    // SAFETY: there is at least one slot.
+                    unsafe { slots.store(0, value) }
+                }
+            }));
             // SAFETY: as above.
             return unsafe { slots.load(0) };
         }
@@ -130,15 +127,12 @@ impl<S: Shape> Workgroup<S> {
             waves.div_ceil(capacity)
         } {
             let first: u32 = round * capacity;
-            let slots: Slots<T> = self.round(
-                #[inline(always)]
-                |slots| {
-                    if own.wrapping_sub(first) < capacity {
-                        // SAFETY: just checked.
-                        unsafe { slots.store(own - first, partial) }
-                    }
-                },
-            );
+            let slots: Slots<T> = self.round(inlined!(|slots: Slots<T>| {
+                if own.wrapping_sub(first) < capacity {
+                    // SAFETY: just checked.
+                    unsafe { slots.store(own - first, partial) }
+                }
+            }));
             let mut slot: u32 = 0;
             while slot < capacity.min(waves - first) {
                 // SAFETY: the slot is below the capacity.

@@ -7,6 +7,7 @@
 //! else is published, so no fence is needed and no cache is flushed.
 
 use super::{Shape, Workgroup};
+use crate::arch;
 use crate::memory::{Atomic, Global, GlobalSpace};
 use crate::number::{self, Accumulator, Number};
 use crate::op::Operator;
@@ -132,7 +133,7 @@ impl<S: Shape> Workgroup<S> {
             tile = counter.fetch_add(1, Ordering::Relaxed) as u32;
         }
         tile = Wave::new().broadcast_first(self.broadcast(tile, 0));
-        assert!(tile < self.groups());
+        arch::require(tile < self.groups());
         Ticket {
             tile,
             records: state.slice(1..),

@@ -76,7 +76,7 @@ kernel! {
     fn index_by_race(wg, flag: Global<u32>, table: Global<u32>, out: Global<u32>) {
         let mut sum = 0;
         for round in 0..32 {
-            let index = if (round + wg.wave_id()) % 2 == 0 { 1 } else { 0x4000_0000 };
+            let index = if (round + wg.wave_id()).is_multiple_of(2) { 1 } else { 0x4000_0000 };
             shared.store(0, index);
             flag.store(0, index);
             sync::wave_barrier();
