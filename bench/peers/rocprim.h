@@ -17,13 +17,9 @@ extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags,
   else __builtin_trap();
 }
 
-// This rocPRIM knows no RDNA chip after gfx1031, and has no DPP code for RDNA in wave64.
+// This rocPRIM knows no RDNA chip after gfx1031.
 #undef ROCPRIM_NAVI
 #define ROCPRIM_NAVI (WAVE == 32)
-#if WAVE == 64 && !defined(__GFX8__) && !defined(__GFX9__)
-#undef ROCPRIM_DETAIL_USE_DPP
-#define ROCPRIM_DETAIL_USE_DPP false
-#endif
 
 #include <rocprim/block/block_reduce.hpp>
 

@@ -14,7 +14,7 @@ mod sides;
 mod text;
 mod timing;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tests_host::Gpu;
 
 pub use operations::CHIPS;
@@ -30,8 +30,13 @@ use sides::{Purpose, Sides};
 /// Builds and runs both sides for `gpu`, and returns all its rows.
 ///
 /// # Errors
-/// A tool is missing, a kernel does not build, or any side gives a wrong result.
+/// `gpu` is RDNA in wave64, a tool is missing, a kernel does not build, or any side gives a wrong result.
 pub fn measure(gpu: Gpu) -> Result<Vec<Row>> {
+    ensure!(
+        gpu.to_string() == gpu.chip(),
+        "rocPRIM gives wrong results on RDNA in wave64: use --gpu {}",
+        gpu.chip()
+    );
     let sides = Sides::build(gpu, Purpose::Counted)?;
     let mut rows = Vec::new();
     for (section, operations) in [(Section::Table, &TABLE[..]), (Section::Several, &SEVERAL)] {

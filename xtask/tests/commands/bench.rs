@@ -64,6 +64,16 @@ fn hardware_adds_times_and_ends_with_a_report() {
 }
 
 #[test]
+fn rdna_in_wave64_is_refused() {
+    if has_peers() {
+        assert_has(
+            &fails(&mut xtask("bench --gpu gfx1100-w64")),
+            "use --gpu gfx1100",
+        );
+    }
+}
+
+#[test]
 fn a_part_of_the_table_is_not_recorded() {
     assert_has(
         &fails(&mut xtask("bench --record --gpu gfx942")),
