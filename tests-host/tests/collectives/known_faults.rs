@@ -53,7 +53,7 @@ const BALLOTS: &[Row] = &[
     wave64(64, "sparse().count()", Everywhere(3)),
     wave64(64, "sparse().rank(l) * 10 + wave.rank(sparse())", At(&[(3, 0), (4, 11), (63, 22)])),
     wave64(64, "sparse().first().unwrap() * 100 + sparse().last().unwrap()", Everywhere(363)),
-    wave64(64, "sparse().into_iter().fold(0, |all, lane| all * 100 + lane)", Everywhere(3_40_63)),
+    wave64(64, "sparse().into_iter().fold(0, |all, lane| all * 100 + lane)", Everywhere(34_063)),
     wave64(64, "wave.ballot(l > 5).to_bits()", Everywhere(0xFFFF_FFFF_FFFF_FFC0)),
     wave64(64, "if l < 8 { ballot_sync(0xFF, l % 2 == 1) } else { 0 }", At(&[(0, 0xAA), (7, 0xAA), (8, 0)])),
     wave64(64, "ballot_sync(0xFF, l % 2 == 1)", At(&[(0, 0xAA), (7, 0xAA)])),
@@ -79,7 +79,7 @@ const SHUFFLES: &[Row] = &[
     wave64(64, "wave.shuffle(((l as usize) << 32) + 7, 33)", Everywhere(0x21_0000_0007)),
     wave64(64, "wave.shuffle(((l as u64) << 32) + 7, 33)", Everywhere(0x21_0000_0007)),
     wave64(64, "wave.shuffle(f64::from_bits(((l as u64) << 32) + 7), 33).to_bits()", Everywhere(0x21_0000_0007)),
-    any(64, "let Odd(a, b, c) = wave.shuffle(Odd(l as u8, 1000 + l, 7), 9); (a as u32 * 10000 + b) * 10 + c as u32", Everywhere(9_1009_7)),
+    any(64, "let Odd(a, b, c) = wave.shuffle(Odd(l as u8, 1000 + l, 7), 9); (a as u32 * 10000 + b) * 10 + c as u32", Everywhere(910_097)),
     any(64, "let mut v = 0; if l == 0 { v = opaque(77) } wave.broadcast(v, 0)", Everywhere(77)),
 ];
 

@@ -28,6 +28,10 @@ const CALLS: usize = 3;
 const DEEPEST: usize = 4;
 const SINKS: usize = 4;
 
+/// From this seed on, kernels aim at one rare fault: they have three times the calls, all in loops
+/// and with results that are the same in every lane.
+const UNIFORM_IN_LOOPS: u64 = 1_000_000;
+
 struct Generator {
     rng: Rng,
     wave: u32,
@@ -36,6 +40,7 @@ struct Generator {
     /// The constants of this kernel. They are few, so that they meet.
     constants: Vec<u32>,
     tests: u32,
+    uniform_in_loops: bool,
 }
 
 /// Where a block stands.
@@ -54,16 +59,18 @@ pub fn program(seed: u64, wave: u32) -> Program {
         variables: rng.usize(6..=20),
         constants: Vec::new(),
         tests: rng.u32(..32),
+        uniform_in_loops: seed >= UNIFORM_IN_LOOPS,
         rng,
     };
-    let mut calls = Vec::from_iter((0..CALLS).map(|_| generator.call()));
+    let count = CALLS * if generator.uniform_in_loops { 3 } else { 1 };
+    let mut calls = Vec::from_iter((0..count).map(|_| generator.call()));
     generator.constants = calls.iter().flat_map(|call| identity(call.verb)).collect();
     generator
         .constants
         .push(pick(&mut generator.rng, &IDENTITIES));
 
     let mut body = generator.block(&mut calls, Nesting::default());
-    if generator.rng.u32(..4) == 0 {
+    if generator.rng.u32(..4) == 0 && !generator.uniform_in_loops {
         let (at, call) = (
             generator.rng.usize(..=body.len()),
             generator.call_of_all_threads(),
@@ -166,7 +173,7 @@ impl Generator {
 
     fn nested(&mut self, mut calls: Vec<Call>, mut at: Nesting) -> Statement {
         at.depth += 1;
-        if at.loops < 2 && self.rng.bool() {
+        if at.loops < 2 && (self.uniform_in_loops && at.loops == 0 || self.rng.bool()) {
             at.loops += 1;
             let passes = Value::Roll(self.rng.u32(..30));
             return Statement::Loop(passes, self.block(&mut calls, at));
@@ -214,6 +221,9 @@ impl Generator {
     /// A call that is right with any lanes active.
     fn call(&mut self) -> Call {
         use Verb::*;
+        if self.uniform_in_loops {
+            return self.uniform_call();
+        }
         if self.one_in(8) {
             return self.compat_call();
         }
@@ -244,6 +254,17 @@ impl Generator {
         Call {
             group: Group::Tile(width),
             verb,
+        }
+    }
+
+    fn uniform_call(&mut self) -> Call {
+        use Verb::*;
+        let (sum, word) = (Reduce(Op::Sum, Number::U32, 1), Plain::U32);
+        let votes = [sum, Ballot, Ballot, Active, Any];
+        let reads = [Broadcast(word, None), BroadcastFirst(word), MatchAll(word)];
+        Call {
+            group: Group::Tile(self.wave),
+            verb: pick(&mut self.rng, &[&votes[..], &reads].concat()),
         }
     }
 

@@ -64,7 +64,7 @@ fn caught(name: &str, edits: &[Edit], target: &str, seeds: &[u64]) {
     batch::assert_right(&batch::faults(seeds(), root(), gpu), gpu);
     assert!(
         !wrong(batch::faults(seeds(), &copy, gpu)).is_empty(),
-        "no known seed needs the guard any more; look for others with WAVEKIT_KERNELS=300"
+        "no known seed needs the guard any more; docs/testing.md says how to find others"
     );
 }
 
@@ -95,6 +95,24 @@ fn an_identity_that_is_not_hidden() {
 
 #[test]
 fn a_result_that_is_not_pinned() {
-    let edits = [Edit("link/guards.ll", "ret i32 %pinned", "ret i32 %value")];
-    caught("unpinned", &edits, "gfx942", &[5, 69, 99]);
+    // The same statement also guards swizzles, so it stays, and only these calls of it go.
+    let edits = [
+        Edit("src/wave/tree.rs", ".map(lanes::pin_to_lane)", ""),
+        Edit(
+            "src/wave/segment.rs",
+            "crate::words::map(result, lanes::pin_to_lane)",
+            "result",
+        ),
+    ];
+    caught("unpinned", &edits, "gfx942", &[1_000_017]);
+}
+
+#[test]
+fn a_swizzle_that_is_not_pinned() {
+    let edits = [Edit(
+        "src/wave/tree.rs",
+        "lanes::pin_to_lane(moved)",
+        "moved",
+    )];
+    caught("swizzle", &edits, "gfx942", &[5, 29, 99]);
 }
