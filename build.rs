@@ -17,12 +17,8 @@ mod route;
 #[path = "src/scope.rs"]
 mod scope;
 #[allow(dead_code)]
-#[path = "src/target"]
-mod target {
-    mod chips;
-    mod select;
-    pub(crate) use chips::{Chip, Copies, Generation, MatrixUnit};
-}
+#[path = "src/target/chips.rs"]
+mod target;
 
 use generate::{bundle, flags};
 
@@ -42,7 +38,7 @@ fn run() -> Result<(), String> {
         bundle::link(&generate::module(chip, wave_size))?;
         (chip, wave_size)
     } else {
-        target::Chip::select("gfx942", None).map_err(|error| error.to_string())?
+        flags::select("gfx942", None)?
     };
     println!("cargo::rustc-env=WAVEKIT_CHIP={}", chip.name());
     println!("cargo::rustc-env=WAVEKIT_LDS_BYTES={}", chip.lds_bytes());

@@ -1,6 +1,7 @@
 //! Reads the target from rustc's flags, and refuses flags that would give a wrong kernel.
 
-use crate::target::Chip;
+use super::unknown;
+use crate::target::{CHIPS, Chip};
 use std::process::Command;
 
 /// The oldest Rust that marks functions `convergent`.
@@ -50,7 +51,7 @@ pub fn check() -> Result<(&'static Chip, u32), String> {
             "+wavefrontsize64" | "-wavefrontsize32" => Some(64),
             _ => None,
         });
-    let target = Chip::select(name, wave_size).map_err(|error| error.to_string())?;
+    let target = select(name, wave_size)?;
 
     for (option, value, fault) in REQUIRED {
         let subject: &str = value.trim_start_matches('-');
@@ -71,6 +72,19 @@ pub fn check() -> Result<(&'static Chip, u32), String> {
         ));
     }
     Ok(target)
+}
+
+/// The chip called `name`, with the wave size asked for or else its default one.
+pub fn select(name: &str, wave_size: Option<u32>) -> Result<(&'static Chip, u32), String> {
+    let known = CHIPS.iter().map(|chip| chip.name().to_owned());
+    let chip: &Chip = Chip::find(name).ok_or_else(|| unknown::explain(name, known))?;
+    let default: u32 = chip.wave_sizes()[0];
+    match wave_size.unwrap_or(default) {
+        size if chip.wave_sizes().contains(&size) => Ok((chip, size)),
+        size => Err(format!(
+            "wavekit does not support {name} in wave{size}: remove the wavefrontsize feature, for wave{default}"
+        )),
+    }
 }
 
 fn check_version(version: &str) -> Result<(), String> {

@@ -17,6 +17,7 @@ mod lds;
 mod matrix;
 mod memory;
 mod trap;
+mod unknown;
 mod waits;
 
 use crate::target::Chip;

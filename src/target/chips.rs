@@ -1,6 +1,6 @@
 //! What each chip can do. A new chip is a new row of [`CHIPS`].
 //!
-//! The build script reads this file too, so it names nothing else in the crate.
+//! The build script and wavekit-build read this file too, so it names nothing else in the crate.
 
 /// An instruction-set generation, which fixes mnemonics and the encoding of waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -248,7 +248,7 @@ pub const CHIPS: &[Chip] = &[
 
 impl Chip {
     /// The chip that LLVM calls `name`, such as `"gfx942"`.
-    pub const fn find(name: &str) -> Option<&'static Chip> {
+    pub(crate) const fn find(name: &str) -> Option<&'static Chip> {
         let mut index: usize = 0;
         while index < CHIPS.len() {
             if same_bytes(CHIPS[index].name.as_bytes(), name.as_bytes()) {

@@ -3,47 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::chips::{CHIPS, Chip};
 use crate::error::{Error, ErrorKind, Result};
-
-/// Chips that are alike, as far as building for them goes.
-#[derive(Debug, PartialEq, Eq, Hash)]
-struct Family {
-    chips: &'static str,
-    /// The default comes first.
-    wave_sizes: &'static [u32],
-    lds_kib: u32,
-}
-
-const FAMILIES: [Family; 5] = [
-    Family {
-        chips: "gfx801 gfx802 gfx803 gfx805 gfx810 gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 \
-                gfx90a gfx90c gfx942 gfx9-generic gfx9-4-generic",
-        wave_sizes: &[64],
-        lds_kib: 64,
-    },
-    Family {
-        chips: "gfx950",
-        wave_sizes: &[64],
-        lds_kib: 160,
-    },
-    Family {
-        chips: "gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 \
-                gfx1036 gfx10-1-generic gfx10-3-generic",
-        wave_sizes: &[32],
-        lds_kib: 64,
-    },
-    Family {
-        chips: "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx11-generic \
-                gfx1200 gfx1201 gfx12-generic",
-        wave_sizes: &[32, 64],
-        lds_kib: 64,
-    },
-    Family {
-        chips: "gfx1250 gfx1251",
-        wave_sizes: &[32],
-        lds_kib: 320,
-    },
-];
+use crate::unknown;
 
 /// A chip and a wave size: `gfx942`, `gfx1100`, or `gfx1100-w64` for RDNA in wave64.
 ///
@@ -56,21 +18,23 @@ const FAMILIES: [Family; 5] = [
 pub struct Gpu {
     chip: &'static str,
     wave_size: u32,
-    family: &'static Family,
 }
 
 impl Gpu {
     /// Every supported chip, at each of its wave sizes.
     pub fn all() -> impl Iterator<Item = Self> {
-        FAMILIES.iter().flat_map(|family| {
-            family.chips.split(' ').flat_map(move |chip| {
-                family.wave_sizes.iter().map(move |&wave_size| Self {
-                    chip,
-                    wave_size,
-                    family,
-                })
+        // LLVM's old aliases, such as `fiji`, are left out.
+        let chips = CHIPS.iter().filter(|chip| chip.name().starts_with("gfx"));
+        chips.flat_map(|chip| {
+            chip.wave_sizes().iter().map(|&wave_size| Self {
+                chip: chip.name(),
+                wave_size,
             })
         })
+    }
+
+    fn row(self) -> &'static Chip {
+        Chip::find(self.chip).expect("every GPU comes from the table")
     }
 
     /// LLVM's name for the chip, without the wave size.
@@ -85,12 +49,12 @@ impl Gpu {
 
     /// The most LDS that one workgroup can have, in bytes.
     pub fn lds_bytes(self) -> u32 {
-        self.family.lds_kib * 1024
+        self.row().lds_bytes() as u32
     }
 
     /// The LLVM feature that selects the wave size, unless that is the chip's default.
     pub(crate) fn feature(self) -> Option<&'static str> {
-        (self.wave_size != self.family.wave_sizes[0]).then_some("+wavefrontsize64")
+        (self.wave_size != self.row().wave_sizes()[0]).then_some("+wavefrontsize64")
     }
 }
 
@@ -140,29 +104,7 @@ fn refusal(name: &str) -> String {
             _ => format!("{gpu} has no wave64: write `{gpu}`"),
         };
     }
-    if ["gfx940", "gfx941"].contains(&name) {
-        return format!("LLVM no longer has {name}, an early MI300: write `gfx942`");
-    }
-    if name.len() == 6 && (name.starts_with("gfx6") || name.starts_with("gfx7")) {
-        return format!("{name} has no DPP instructions: wavekit needs gfx801 or later");
-    }
-    if ["gfx926", "gfx928", "gfx936", "gfx938"].contains(&name) {
-        return format!(
-            "{name} is a Hygon DCU, for which Rust's LLVM has no target. The nearest is gfx906, \
-             but its code is not known to run there"
-        );
-    }
-    // Ties go to the same characters in another order, and then to the same generation.
-    let lower = name.to_lowercase();
-    let distance = |gpu: &Gpu| {
-        let known = gpu.to_string();
-        let common = known.bytes().zip(lower.bytes()).take_while(|(a, b)| a == b);
-        let edits = strsim::damerau_levenshtein(&known, &lower);
-        let foreign = known.chars().filter(|&c| !lower.contains(c)).count();
-        (edits, foreign, std::cmp::Reverse(common.count()))
-    };
-    let nearest = Gpu::all().min_by_key(distance).expect("there are chips");
-    format!("unknown GPU `{name}`: the nearest supported name is `{nearest}`")
+    unknown::explain(name, Gpu::all().map(|gpu| gpu.to_string()))
 }
 
 #[cfg(test)]

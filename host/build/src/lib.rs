@@ -5,12 +5,16 @@ mod builder;
 mod cache;
 mod cargo;
 mod check;
+// A link to the device crate's table, of which the builder needs only a part.
+#[allow(dead_code)]
+mod chips;
 mod error;
 mod exports;
 mod gpu;
 mod process;
 mod sysroot;
 mod toolchain;
+mod unknown;
 
 pub use builder::{Artifact, Builder};
 pub use error::{Error, ErrorKind};

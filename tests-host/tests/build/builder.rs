@@ -1,6 +1,5 @@
 //! What wavekit-build makes, and what it refuses.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -9,11 +8,6 @@ use tests_host::{
     succeeds,
 };
 use wavekit_build::ErrorKind;
-
-// Depending on wavekit would have every test of this package rebuilt whenever the library changes.
-#[allow(dead_code)]
-#[path = "../../../src/target/chips.rs"]
-mod chips;
 
 /// The source of a crate with these kernels.
 fn source(kernels: &str) -> String {
@@ -34,18 +28,6 @@ fn every_chip_is_one_that_llvm_knows_and_none_is_missing() {
         chips.dedup();
     }
     assert_eq!(ours, known);
-}
-
-#[test]
-fn the_builder_and_the_library_have_the_same_targets() {
-    let library = chips::CHIPS.iter().flat_map(|chip| {
-        let sizes = chip.wave_sizes().iter();
-        sizes.map(|&size| (chip.name(), size, chip.lds_bytes()))
-    });
-    // The library also knows LLVM's old aliases, such as `fiji`.
-    let library = library.filter(|(name, ..)| name.starts_with("gfx"));
-    let builder = Gpu::all().map(|gpu| (gpu.chip(), gpu.wave_size(), gpu.lds_bytes() as usize));
-    assert_eq!(BTreeSet::from_iter(builder), BTreeSet::from_iter(library));
 }
 
 #[test]

@@ -1,0 +1,1 @@
+../../../src/target/chips.rs
