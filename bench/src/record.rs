@@ -13,10 +13,6 @@ const COUNTS: &str = "bench/counts.jsonl";
 const PAGE: &str = "docs/performance.md";
 const CHART: &str = "docs/performance.svg";
 
-/// The one whole kernel that only ties. The peer's slowest wave there is the one with the ragged
-/// end, which skips the second stage of rocPRIM's reductions.
-const KNOWN_TIE: (&str, &str) = ("softmax, 50257 columns", "gfx1100");
-
 fn read(file: &str) -> Result<String> {
     fs::read_to_string(root().join(file)).with_context(|| format!("reading {file}"))
 }
@@ -110,10 +106,7 @@ fn misses(row: &Row) -> Vec<String> {
             ours.barriers > peer.barriers,
             "has more barriers than the peer",
         ),
-        (
-            whole && row.ours == row.peer && (&*row.op, &*row.gpu) != KNOWN_TIE,
-            "saves no instruction",
-        ),
+        (whole && row.ours == row.peer, "saves no instruction"),
         (whole && ours.barriers == peer.barriers, "saves no barrier"),
         (
             whole && ours.vgprs > peer.vgprs,

@@ -15,6 +15,10 @@ mod ir {
         pub safe fn two_wait_states(value: u32) -> u32;
         pub safe fn quieten(value: f32) -> f32;
     }
+
+    intrinsics! {
+        pub safe fn canonicalize(value: f32) -> f32 = "llvm.canonicalize.f32";
+    }
 }
 
 /// One statement on one register.
@@ -52,8 +56,11 @@ pub fn enter(value: u32) -> u32 {
 pub fn quieten(value: u32) -> u32 {
     if const { CHIP.min_max_skip_snan } {
         enter(value)
-    } else {
+    } else if const { CHIP.matrix_hazards } {
+        // One instruction does both jobs.
         ir::quieten(f32::from_bits(value)).to_bits()
+    } else {
+        enter(ir::canonicalize(f32::from_bits(value)).to_bits())
     }
 }
 
