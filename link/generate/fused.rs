@@ -76,18 +76,16 @@ fn word(chip: &Chip, wave_size: u32, mnemonic: &str, statement: Fused) -> String
         _ => "$0, $0, $0",
     };
     let mut lines: Vec<String> = Vec::new();
-    // Two operands written on either side of a change to EXEC can be forwarded wrongly.
-    if chip.generation == Generation::Gfx11
-        && wave_size == 64
-        && matches!(statement, Fused::Absorb(_))
-    {
-        lines.push(DRAIN.into());
-    }
+    // Two operands written on either side of a change to EXEC can be forwarded wrongly. That holds
+    // for a statement with two, and for whatever reads the result of any.
+    let forwards_wrongly: bool = chip.generation == Generation::Gfx11 && wave_size == 64;
+    lines.extend((forwards_wrongly && matches!(statement, Fused::Absorb(_))).then(|| DRAIN.into()));
     for pattern in patterns(statement) {
         lines.extend(pads.then(|| TWO_WAIT_STATES.into()));
         lines.push(format!("{mnemonic}_dpp {operands} {}", modifiers(pattern)));
     }
     lines.extend(settling(statement).filter(|_| pads));
+    lines.extend(forwards_wrongly.then(|| DRAIN.into()));
     let call: String = if operands.contains("$2") {
         assembly(&lines, &format!("{OUTPUT},v"), "i32 %a, i32 %b")
     } else {

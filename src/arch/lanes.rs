@@ -19,6 +19,7 @@ mod ir {
     }
 
     intrinsics! {
+        pub safe fn set_inactive(value: u32, idle: u32) -> u32 = "llvm.amdgcn.set.inactive.i32";
         pub safe fn in_mask_32(mask: u32) -> bool = "llvm.amdgcn.inverse.ballot.i32";
         pub safe fn in_mask_64(mask: u64) -> bool = "llvm.amdgcn.inverse.ballot.i64";
     }
@@ -36,10 +37,15 @@ linked! {
 }
 
 intrinsics! {
-    /// Enters whole-wave mode: `value` in the active lanes, and `idle` in the others.
-    pub safe fn set_inactive(value: u32, idle: u32) -> u32 = "llvm.amdgcn.set.inactive.i32";
     /// Leaves whole-wave mode. All that made `value` since `set_inactive` runs in every lane.
     pub safe fn whole_wave(value: u32) -> u32 = "llvm.amdgcn.strict.wwm.i32";
+}
+
+/// Enters whole-wave mode: `value` in the active lanes, and `idle` in the others.
+#[inline(always)]
+pub fn set_inactive(value: u32, idle: u32) -> u32 {
+    // Pinned, or LLVM takes a uniform value to be the same in the idle lanes, and drops lane moves.
+    pin_to_lane(ir::set_inactive(value, idle))
 }
 
 /// One ordinary value, whatever a lane move gave.
@@ -175,10 +181,8 @@ pub fn permute(value: u32, source: u32, width: u32, full: bool) -> u32 {
     let far: u32 = if full {
         bpermute(address, other_half(value))
     } else {
-        whole_wave(bpermute(
-            set_inactive(address, 0),
-            other_half(set_inactive(value, 0)),
-        ))
+        let swapped: u32 = other_half(set_inactive(value, 0));
+        whole_wave(bpermute(set_inactive(address, 0), swapped))
     };
     if (source ^ lane()) < 32 { near } else { far }
 }
