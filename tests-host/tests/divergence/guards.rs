@@ -116,3 +116,15 @@ fn a_swizzle_that_is_not_pinned() {
     )];
     caught("swizzle", &edits, "gfx942", &[5, 29, 99]);
 }
+
+/// Seed 337 is here for another hazard of this target: it reads the result of assembly at once.
+#[test]
+fn a_uniform_value_that_is_not_pinned_for_idle_lanes() {
+    let pinned = "pin_to_lane(ir::set_inactive(value, idle))";
+    let edits = [Edit(
+        "src/arch/lanes.rs",
+        pinned,
+        "ir::set_inactive(value, idle)",
+    )];
+    caught("uniform", &edits, "gfx1100-w64", &[36, 51, 88, 337]);
+}
