@@ -4,7 +4,7 @@
 //! against HIP's headers and a test double, but has not yet met hardware.
 
 mod api;
-mod session;
+mod staged;
 
 use std::ffi::{CStr, OsStr, OsString};
 use std::path::Path;
@@ -18,7 +18,7 @@ use wavekit_sim::{Device, Launch};
 
 pub use api::header_check;
 use api::{Api, NAME_BYTES, NO_DEVICE, Properties, call};
-use session::Session;
+use staged::Staged;
 
 const LIBRARIES: [&str; 4] = [
     "libamdhip64.so",
@@ -120,10 +120,10 @@ impl Hardware {
     /// addresses among the arguments are translated, not those that are stored in memory.
     pub fn launch(&self, memory: &mut Device, launch: &Launch) -> Result<()> {
         let api = self.api.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut session = self.start(&api, memory, launch)?;
-        session.upload(memory)?;
-        session.run()?;
-        session.download(memory)
+        let mut staged = self.start(&api, memory, launch)?;
+        staged.upload(memory)?;
+        staged.run()?;
+        staged.download(memory)
     }
 
     /// The median time of `repeats` runs of `launch`, after one to warm up, by the GPU's clock.
@@ -131,21 +131,21 @@ impl Hardware {
     pub fn time(&self, memory: &Device, launch: &Launch, repeats: usize) -> Result<Duration> {
         ensure!(repeats > 0, "a time needs at least one run");
         let api = self.api.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut session = self.start(&api, memory, launch)?;
-        let runs = (0..=repeats).map(|_| session.upload(memory).and_then(|()| session.run()));
+        let mut staged = self.start(&api, memory, launch)?;
+        let runs = (0..=repeats).map(|_| staged.upload(memory).and_then(|()| staged.run()));
         let mut times = runs.collect::<Result<Vec<_>>>()?.split_off(1);
         times.sort_unstable();
         Ok(times[repeats / 2])
     }
 
-    fn start<'a>(&self, api: &'a Api, memory: &Device, launch: &Launch<'a>) -> Result<Session<'a>> {
+    fn start<'a>(&self, api: &'a Api, memory: &Device, launch: &Launch<'a>) -> Result<Staged<'a>> {
         let dispatch = launch.dispatch()?;
         let (built, present) = (dispatch.gpu, self.chip());
         ensure!(
             built == present,
             "the code is for {built}, but the GPU is {present}"
         );
-        Session::new(api, memory, dispatch)
+        Staged::new(api, memory, dispatch)
     }
 }
 

@@ -35,11 +35,10 @@ fn a_declared_size_brings_its_registers() {
     // 160 values are live at once. 1024 threads leave each 128 registers.
     let body = "(wg, x: Global<u32>) {
         let t = wg.thread() as usize;
-        let mut v = [0u32; 160];
+        let mut v: [u32; 160] = x.load_items(t * 160);
         macro_rules! unrolled { ($i:ident, $e:expr) => { for a in 0..16 { for b in 0..10 { let $i = a * 10 + b; $e; } } } }
-        unrolled!(i, v[i] = x.load(t + i * 1024));
         for _ in 0..x.len() { unrolled!(i, v[i] = v[i].wrapping_mul(v[(i + 1) % 160]) ^ 1); }
-        unrolled!(i, x.store(t + i * 1024, v[i]));
+        x.store_items(t * 160, v);
     }";
     let kernels = format!("#[workgroup(64, 2 + 2)] fn sized{body} fn any_size{body}");
     let object = build_source(&source(&kernels), gpu("gfx942")).unwrap();

@@ -101,7 +101,8 @@ fn a_flag_around_a_barrier_leaves_one_barrier() {
     cargo.args(["--crate-type=rlib", "--"]);
     succeeds(cargo.arg(format!("--emit=mir={}", mir.display())));
     let mir = fs::read_to_string(mir).unwrap();
-    assert_eq!(mir.matches("barrier()").count(), 2);
+    let is_barrier = |line: &&str| line.contains("sync::barrier") && line.contains(") -> [");
+    assert_eq!(mir.lines().filter(is_barrier).count(), 2);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::api::{
 };
 
 /// A loaded kernel, and a twin on the GPU of each of the simulator's buffers.
-pub struct Session<'a> {
+pub struct Staged<'a> {
     api: &'a Api,
     dispatch: Dispatch<'a>,
     module: *mut Module,
@@ -23,11 +23,11 @@ pub struct Session<'a> {
     twins: Vec<(Buffer<u8>, *mut c_void)>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Staged<'a> {
     pub fn new(api: &'a Api, memory: &Device, dispatch: Dispatch<'a>) -> Result<Self> {
         let name = CString::new(dispatch.kernel.name())?;
         let code = dispatch.code.as_ptr().cast();
-        let mut session = Self {
+        let mut staged = Self {
             api,
             dispatch,
             module: null_mut(),
@@ -38,22 +38,22 @@ impl<'a> Session<'a> {
         // SAFETY: `code` is a whole code object that outlives the module, `name` ends in a nul,
         // and the other pointers are places for results.
         unsafe {
-            call!(api, hipModuleLoadData(&mut session.module, code))
+            call!(api, hipModuleLoadData(&mut staged.module, code))
                 .context("the HIP runtime refuses the code object; it may be too old")?;
-            let (function, module) = (&mut session.function, session.module);
+            let (function, module) = (&mut staged.function, staged.module);
             call!(api, hipModuleGetFunction(function, module, name.as_ptr()))?;
-            for event in &mut session.events {
+            for event in &mut staged.events {
                 call!(api, hipEventCreate(event))?;
             }
             for buffer in memory.buffers() {
                 let mut twin = null_mut();
                 // HIP gives null for no bytes, and a Rust slice is never null.
                 call!(api, hipMalloc(&mut twin, buffer.len().max(1)))?;
-                session.twins.push((buffer, twin));
+                staged.twins.push((buffer, twin));
             }
         }
-        session.translate_pointers();
-        Ok(session)
+        staged.translate_pointers();
+        Ok(staged)
     }
 
     /// Aims the arguments at the twins. An address in no buffer, such as null, stays as it is.
@@ -129,9 +129,9 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Drop for Session<'_> {
+impl Drop for Staged<'_> {
     fn drop(&mut self) {
-        // SAFETY: each handle is this session's own, and is released once.
+        // SAFETY: each handle belongs to this value, and is released once.
         unsafe {
             for &(_, twin) in &self.twins {
                 (self.api.hipFree)(twin);
