@@ -89,5 +89,5 @@ fn off_device<T>() -> T {
 /// Whether the optimiser knows `value`. Both answers must lead to the same result.
 #[inline(always)]
 pub fn is_constant(value: u32) -> bool {
-    device!(core::intrinsics::is_val_statically_known(value))
+    cfg!(target_arch = "amdgpu") && device!(core::intrinsics::is_val_statically_known(value))
 }

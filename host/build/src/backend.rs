@@ -91,6 +91,9 @@ impl Backend<'_> {
         // Recording what inlined references cannot alias takes a third of the time; slices are raw
         // pointers and gain nothing from it.
         first.arg("-enable-noalias-to-md-conversion=false");
+        // An array should wait for its loops to unroll. As a vector of an odd size, it goes through
+        // the stack.
+        first.arg("-disable-promote-alloca-to-vector");
         first.args((!self.line_tables).then_some("-strip-debug"));
         run(&mut first, ErrorKind::Compile)?;
         let mut second = round(
