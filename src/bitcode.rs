@@ -1,10 +1,11 @@
 //! What the bitcode library needs beyond the API: the parts of a `compat` shuffle, between which it
 //! chooses only inside its caller, and the waits of a copy with run-time arguments.
 
-use crate::arch::{self, copy, lanes, launch};
+use crate::arch::{copy, lanes, launch};
+pub use crate::memory::copy::counted::wait_for_copies;
 pub use crate::route::Shuffle;
 use crate::sync;
-use crate::target::{CHIP, Generation, WAVE_SIZE};
+use crate::target::{CHIP, Generation};
 use crate::wave::Segment;
 
 /// Whether LDS accesses and scalar loads have one counter.
@@ -14,8 +15,7 @@ pub const SHARES_LGKMCNT: bool =
 /// The width to pass to the two shuffles. One that is not a power of two traps.
 #[inline(always)]
 pub fn shuffle_width(width: u32) -> u32 {
-    arch::require(width.is_power_of_two());
-    width.min(WAVE_SIZE)
+    Segment::of_width(width).width
 }
 
 /// Right for any arguments, and fast only if they turn out to be constants.
@@ -45,14 +45,6 @@ pub fn order_before_copy(bytes: usize) {
     if copy::takes_pointer(bytes) {
         sync::wait::lds::<0>();
     }
-}
-
-/// [`wait_all_but`](crate::memory::copy::wait_all_but), for a count that becomes a constant.
-#[inline(always)]
-pub fn wait_for_copies(count: u32) {
-    sync::wave_barrier();
-    copy::wait(count);
-    sync::wave_barrier();
 }
 
 /// Traps in a code object older than version 5, whose hidden arguments hold no workgroup size. They

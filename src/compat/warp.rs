@@ -16,8 +16,7 @@ macro_rules! shuffles {
         /// A width above the wave size means the wave. One that is not a power of two traps.
         #[inline(always)]
         pub fn $name<T: Pod>(value: T, $argument: u32, width: u32) -> T {
-            arch::require(width.is_power_of_two());
-            Segment { width: width.min(WAVE_SIZE), full: false }.shuffle(Shuffle::$kind, value, $argument)
+            Segment::of_width(width).shuffle(Shuffle::$kind, value, $argument)
         }
 
         #[doc = concat!("[`", stringify!($name), "`]. The source lane should be in the mask, which is otherwise unused.")]

@@ -82,9 +82,19 @@ pub fn wait() {
 #[doc(alias = "cp.async.wait_group")]
 #[inline(always)]
 pub fn wait_all_but<const N: u32>() {
-    sync::wave_barrier();
-    copy::wait(N);
-    sync::wave_barrier();
+    counted::wait_for_copies(N);
+}
+
+pub(crate) mod counted {
+    use super::{copy, sync};
+
+    /// [`wait_all_but`](super::wait_all_but), for a count that becomes a constant.
+    #[inline(always)]
+    pub fn wait_for_copies(count: u32) {
+        sync::wave_barrier();
+        copy::wait(count);
+        sync::wave_barrier();
+    }
 }
 
 /// Asynchronous copies by one wave. The [`copy`](self) module has an example.

@@ -1,6 +1,6 @@
 //! The lanes that a collective runs over, and their votes.
 
-use crate::arch::lanes;
+use crate::arch::{self, lanes};
 use crate::mask::{below, in_each_segment};
 use crate::target::WAVE_SIZE;
 use bytemuck::Pod;
@@ -27,6 +27,17 @@ impl Segment {
     #[inline(always)]
     pub const fn full(width: u32) -> Self {
         Self { width, full: true }
+    }
+
+    /// The active lanes of segments of a `compat` shuffle's `width`. One above the wave size means
+    /// the wave, and one that is not a power of two traps.
+    #[inline(always)]
+    pub fn of_width(width: u32) -> Self {
+        arch::require(width.is_power_of_two());
+        Self {
+            width: width.min(WAVE_SIZE),
+            full: false,
+        }
     }
 
     /// The caller's place in its segment.
