@@ -6,7 +6,7 @@ use super::launch::Launch;
 use super::runtime;
 use crate::engine;
 use crate::error::Result;
-use crate::observe::{Check, Written};
+use crate::observe::Written;
 use crate::program::Image;
 use crate::report::Report;
 use crate::state::{Heap, Memory};
@@ -33,7 +33,7 @@ impl Device {
     }
 
     /// Makes a buffer of `len` zeroed elements. A GPU does not clear new memory, so
-    /// [`Check::UnwrittenGlobal`] takes them to be unwritten.
+    /// [`Check::UnwrittenGlobal`](crate::Check::UnwrittenGlobal) takes them to be unwritten.
     pub fn alloc<T: Pod>(&mut self, len: usize) -> Buffer<T> {
         let bytes = len.saturating_mul(size_of::<T>());
         let buffer = self.insert(vec![0; bytes], len);
@@ -125,16 +125,13 @@ impl Device {
     }
 
     /// Estimates how long the launch takes on the chip that its code is for, and where the time goes.
-    /// It runs a sample of the workgroups on a copy of the buffers, with no [`Check`].
+    /// It runs a sample of the workgroups on a copy of the buffers, with no check.
     ///
     /// # Errors
     /// There is no model of the chip, the launch does not fit the kernel, or the sample faults. A
     /// kernel hangs that waits for a workgroup by its id.
     pub fn profile(&self, launch: &Launch<'_>) -> Result<Profile> {
-        let launch = Check::ALL
-            .iter()
-            .copied()
-            .fold(launch.clone(), Launch::without);
+        let launch = launch.clone().without_checks();
         let (job, kernel) = (runtime::job(&launch)?, launch.kernel);
         let profile = timing::estimate(&job, kernel.facts(), self.heap.clone());
         profile.map_err(|error| error.in_kernel(kernel.name(), job.image.object.gpu()))

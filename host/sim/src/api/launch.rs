@@ -160,6 +160,11 @@ impl<'a> Launch<'a> {
         self
     }
 
+    /// Switches every check off, which is several times as fast. Faults are still errors.
+    pub fn without_checks(self) -> Self {
+        Check::ALL.iter().copied().fold(self, Self::without)
+    }
+
     /// Checks the launch against the kernel, and lays it out as a GPU runtime takes it.
     ///
     /// # Errors

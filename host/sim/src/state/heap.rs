@@ -1,6 +1,7 @@
 //! The global memory that outlives launches.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 /// Buffers lie this far apart, so an overrun never lands in a neighbour.
 const SPACING: u64 = 1 << 33;
@@ -9,7 +10,8 @@ const FIRST: u64 = (1 << 44) + 0xffff_fc00;
 
 #[derive(Clone, Default)]
 pub(crate) struct Heap {
-    buffers: Vec<Option<Vec<u8>>>,
+    /// A clone of the heap copies only the buffers that it writes.
+    buffers: Vec<Option<Arc<Vec<u8>>>>,
     /// The global variables of each code object that has written any, by its id.
     pub variables: HashMap<u64, Vec<u8>>,
 }
@@ -28,13 +30,16 @@ impl Heap {
             bytes.len() as u64 <= SPACING / 2,
             "a simulated buffer holds at most 4 GiB"
         );
-        self.buffers.push(Some(bytes));
+        self.buffers.push(Some(Arc::new(bytes)));
         FIRST + (self.buffers.len() as u64 - 1) * SPACING
     }
 
-    /// Takes out the buffer that `address` lies in.
-    pub fn remove(&mut self, address: u64) -> Option<Vec<u8>> {
-        self.buffers.get_mut(Self::locate(address).0)?.take()
+    /// Frees the buffer that `address` lies in, if there is one.
+    pub fn remove(&mut self, address: u64) -> Option<()> {
+        self.buffers
+            .get_mut(Self::locate(address).0)?
+            .take()
+            .map(drop)
     }
 
     /// Each live buffer's address and size.
@@ -54,9 +59,8 @@ impl Heap {
 
     #[inline]
     pub fn buffer_mut(&mut self, address: u64) -> Option<&mut [u8]> {
-        self.buffers
-            .get_mut(Self::locate(address).0)?
-            .as_deref_mut()
+        let bytes = self.buffers.get_mut(Self::locate(address).0)?.as_mut()?;
+        Some(Arc::<Vec<u8>>::make_mut(bytes))
     }
 
     #[inline]

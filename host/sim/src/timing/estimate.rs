@@ -88,6 +88,7 @@ pub(crate) fn estimate(job: &Job, kernel: &wavekit_object::Kernel, heap: Heap) -
         .map(|(unit, name)| (name, of_class(unit)));
     Ok(Profile {
         product: f.product,
+        memory_bandwidth: f.dram_read_gb_s * 1e9,
         estimated_cycles: cycles as u64,
         estimated_time: Duration::from_secs_f64(cycles / f.clock_ghz / 1e9 + f.launch_us / 1e6),
         occupancy: (room * needs.waves) as f64 / SIMDS as f64,

@@ -49,6 +49,9 @@ pub struct Hotspot {
 pub struct Profile {
     /// The product whose size and clock the estimate has, such as `MI300X`.
     pub product: &'static str,
+    /// The bytes that the model lets that product read from DRAM in a second. A launch that reads
+    /// some bytes once takes at least those over this.
+    pub memory_bandwidth: f64,
     /// From the first wave's start to the last one's end.
     pub estimated_cycles: u64,
     /// Those at the product's clock, and the cost of a launch.
