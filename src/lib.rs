@@ -120,6 +120,9 @@ pub use workgroup::{
     AnyStorage, Dynamic, Fixed, Shape, Storage, Stream, Streams, Ticket, Workgroup,
 };
 pub use {bytemuck, half};
+// Being std's own, they do not clash with those of its prelude under `use wavekit::*`.
+#[cfg(not(any(target_arch = "amdgpu", doc)))]
+pub use std::{dbg, println};
 
 /// What most kernels use: `use wavekit::prelude::*`.
 pub mod prelude {
@@ -127,7 +130,7 @@ pub mod prelude {
     pub use crate::{
         Dynamic, Fixed, FullWave, Global, LaneMask, Lanes, Lds,
         Order::{Ascending, Descending},
-        Shape, Storage, Stream, WAVE_SIZE, Wave, Widen, Workgroup, fast, kernel,
+        ReadOnly, Shape, Storage, Stream, WAVE_SIZE, Wave, Widen, Workgroup, fast, kernel,
         op::{And, Max, Min, Or, Scan, Sum, Xor},
         sync::{self, Memory, Ordering, Scope},
     };
@@ -146,13 +149,11 @@ pub mod __private {
     pub use crate::debug::{OnDevice, OnHost, Shown, place, print, print_formatted};
     #[cfg(all(target_arch = "amdgpu", wavekit_build))]
     pub use crate::kernel::signature;
-    pub use crate::kernel::{Aggregate, Passed, Passing, Probe, is_run_time_function};
+    pub use crate::kernel::{Aggregate, First, Passed, Passing, Probe, is_run_time_function};
     pub use crate::memory::allocator::LdsAllocator;
     pub use crate::memory::field::field;
     pub use crate::sync::counted::wait_until;
     pub use crate::workgroup::{enter_kernel, with_workgroup};
-    #[cfg(not(target_arch = "amdgpu"))]
-    pub use std::{dbg, println};
     pub use wavekit_macros::kernel;
     #[cfg(target_arch = "amdgpu")]
     pub use wavekit_macros::println;

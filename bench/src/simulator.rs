@@ -8,7 +8,7 @@ use anyhow::Result;
 use cpu_time::ThreadTime;
 use half::f16;
 use wavekit_sim::{Check, CodeObject, Device, Launch};
-use wavekit_testkit::products::attention_queries;
+use wavekit_testkit::products::covers;
 
 const DEFAULT_CHECKS: [Check; 5] = [
     Check::MissingWait,
@@ -115,7 +115,7 @@ fn launch<'a>(examples: &'a CodeObject, name: &str, device: &mut Device) -> Resu
         }
         _ => {
             let head = |number: usize| x.range(number * 64 * TOKENS..(number + 1) * 64 * TOKENS);
-            let blocks = TOKENS / attention_queries(kernel, examples.gpu(), 64);
+            let blocks = TOKENS / covers(kernel)[2];
             let launch = launch.groups([1, 1, blocks as u32]);
             launch
                 .slice(head(0))

@@ -33,6 +33,11 @@ const fn threads(head: usize) -> u32 {
     }
 }
 
+/// The queries of a workgroup.
+const fn queries(head: usize) -> usize {
+    16 * own(head) * (threads(head) / WAVE_SIZE) as usize
+}
+
 /// The elements of LDS for the two streams, and at least 64 bytes a thread, through which the result goes.
 const fn lds_len<T: Entry, const HEAD: usize>() -> usize {
     let streams: usize = Keys::<T, HEAD>::LDS_LEN + Values::<T, HEAD>::LDS_LEN;
@@ -106,9 +111,9 @@ fn attend<T: Factor + Entry<Sum = f32>, const HEAD: usize, const OWN: usize, con
 
 kernel! {
     /// Causal attention. `q` and `y` are `[heads, tokens, 64]`, and `k` and `v` may have fewer heads,
-    /// each for a group of those. The grid is the size of a group, the heads of `k`, and the blocks
-    /// of queries. A block has 256 on CDNA, 64 with no matrix unit in wave64, and otherwise 128.
+    /// each for a group of those. The work is the size of a group, the heads of `k`, and the tokens.
     #[workgroup(threads(4))]
+    #[covers(1, 1, queries(4))]
     #[lds(lds: [f16; lds_len::<f16, 4>()])]
     #[scratch(deny)]
     fn attention(wg, q: Global<f16>, k: Global<f16>, v: Global<f16>, y: Global<f32>, tokens: u32) {
@@ -118,6 +123,7 @@ kernel! {
     /// As `attention`, for other types, head sizes and masks.
     #[cfg(feature = "variants")]
     #[workgroup(threads(HEAD))]
+    #[covers(1, 1, queries(HEAD))]
     #[lds(lds: [T; lds_len::<T, HEAD>()])]
     #[instances(
         attention_bf16_64_full = <bf16, 4, { own(4) }, false>,

@@ -4,7 +4,6 @@
 #![cfg(feature = "variants")]
 
 use crate::online_softmax::OnlineSoftmax;
-use wavekit::ReadOnly;
 use wavekit::matrix::{self, LdsTile, Matrix, Tile, TileStream};
 use wavekit::prelude::*;
 

@@ -57,10 +57,12 @@ fn product<T: Entry, U: Pod, const K: usize>(
 }
 
 kernel! {
-    /// `c = a * bᵀ`, where `a` is `[m, k]` and `b` is `[n, k]`. A workgroup makes a tile of 256 x 256
-    /// elements, or 64 x 64 on a chip with no matrix unit. The grid goes down a band of tiles, then
-    /// across, and then from band to band. Bands of about 8 keep what neighbours share in the cache.
+    /// `c = a * bᵀ`, where `a` is `[m, k]` and `b` is `[n, k]`. The work is `[m, n]`.
+    ///
+    /// The grid goes down a band of tiles, then across, and along its third axis from band to band.
+    /// Bands of about 8 tiles keep what neighbours share in the cache.
     #[workgroup(WAVES * WAVE_SIZE)]
+    #[covers(16 * SIDE, 16 * SIDE)]
     #[lds(a_lds: [f16; A::<f16, 4>::LDS_LEN], b_lds: [f16; B::<f16, 4>::LDS_LEN])]
     #[scratch(deny)]
     fn gemm(wg, a: Global<f16>, b: Global<f16>, c: Global<f32>, n: usize, k: usize) {
@@ -71,6 +73,7 @@ kernel! {
     /// As `gemm`, with an epilogue: `c = max(a * bᵀ + bias, 0)` in `f16`. `bias` has a value for each column.
     #[cfg(feature = "variants")]
     #[workgroup(WAVES * WAVE_SIZE)]
+    #[covers(16 * SIDE, 16 * SIDE)]
     #[lds(a_lds: [f16; A::<f16, 4>::LDS_LEN], b_lds: [f16; B::<f16, 4>::LDS_LEN])]
     fn gemm_relu(wg, a: Global<f16>, b: Global<f16>, c: Global<f16>, n: usize, k: usize, bias: Global<f32>) {
         let (operands, bias) = ([Matrix::new(a, k), Matrix::new(b, k).transposed()], wavekit::memory::Buffer::new(bias));
@@ -81,17 +84,18 @@ kernel! {
     /// As `gemm`, for another type, or with `b` as `[k, n]`.
     #[cfg(feature = "variants")]
     #[workgroup(WAVES * WAVE_SIZE)]
+    #[covers(16 * SIDE, 16 * SIDE)]
     #[lds(a_lds: [T; 256 * SIDE * depth::<T>()], b_lds: [T; B::<T, K>::LDS_LEN])]
     #[instances(
-        gemm_kn = <f16, f32, 4, true>,
-        gemm_bf16 = <bf16, f32, 4, false>,
-        gemm_i8 = <i8, i32, 8, false>,
-        gemm_e4m3 = <wavekit::fp8::E4M3, f32, FP8_DEPTH, false>,
+        gemm_kn = <f16, 4, true>,
+        gemm_bf16 = <bf16, 4, false>,
+        gemm_i8 = <i8, 8, false>,
+        gemm_e4m3 = <wavekit::fp8::E4M3, FP8_DEPTH, false>,
     )]
-    fn gemm_of<T: Entry<Sum = S>, S: Entry, const K: usize, const B_IS_KN: bool>(
-        wg, a: Global<T>, b: Global<T>, c: Global<S>, n: usize, k: usize,
+    fn gemm_of<T: Entry, const K: usize, const B_IS_KN: bool>(
+        wg, a: Global<T>, b: Global<T>, c: Global<T::Sum>, n: usize, k: usize,
     ) {
         let b = if B_IS_KN { Matrix::new(b, n) } else { Matrix::new(b, k).transposed() };
-        product::<T, S, K>(wg, [Matrix::new(a, k), b], [a_lds, b_lds], Matrix::new(c, n), |sum, _, _| sum);
+        product::<T, _, K>(wg, [Matrix::new(a, k), b], [a_lds, b_lds], Matrix::new(c, n), |sum, _, _| sum);
     }
 }

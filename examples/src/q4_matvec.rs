@@ -1,7 +1,7 @@
 //! A matrix in llama.cpp's Q4_0 format, times a vector of `f16`.
 
 use wavekit::packed::{Pair, permute_bytes, split_nibbles};
-use wavekit::{ReadOnly, bytemuck::cast, prelude::*};
+use wavekit::{bytemuck::cast, prelude::*};
 
 /// 32 weights: an `f16` scale, and then 16 bytes. Byte `i` has weight `i` in its lower four bits and
 /// weight `i + 16` in its upper ones, each as a number of scales plus 8.

@@ -1,7 +1,7 @@
 //! RMS normalisation of each row, quantised to 8-bit floats, for rows of any length.
 
 use core::array::from_fn;
-use wavekit::{Element, ReadOnly, fp8, prelude::*};
+use wavekit::{Element, fp8, prelude::*};
 
 const THREADS: u32 = 256;
 const ITEMS: usize = 8;

@@ -6,7 +6,6 @@
 
 use core::array::from_fn;
 use core::f32::consts::LOG2_E;
-use wavekit::ReadOnly;
 use wavekit::prelude::*;
 
 /// The stripes of a row of `columns` in one wave.

@@ -27,16 +27,18 @@ use core::fmt::Arguments;
 ///     }
 /// }
 /// ```
+#[cfg(any(target_arch = "amdgpu", doc))]
 #[macro_export]
 #[doc(alias = "printf")]
 macro_rules! println {
     ($($arguments:tt)*) => {
-        $crate::__println!($($arguments)*)
+        $crate::__private::println!($crate $($arguments)*)
     };
 }
 
 /// Prints an expression with its line, its thread and its value, and returns the value, as std's
 /// does. See [`println!`](crate::println).
+#[cfg(any(target_arch = "amdgpu", doc))]
 #[macro_export]
 macro_rules! dbg {
     ($($value:expr)? $(,)?) => {
@@ -49,12 +51,6 @@ macro_rules! dbg {
 
 #[cfg(target_arch = "amdgpu")]
 mod macros {
-    #[doc(hidden)]
-    #[macro_export]
-    macro_rules! __println {
-        ($($arguments:tt)*) => { $crate::__private::println!($crate $($arguments)*) };
-    }
-
     #[doc(hidden)]
     #[macro_export]
     macro_rules! __dbg {
@@ -92,21 +88,6 @@ mod macros {
                 text.write_fmt(::core::format_args!($format, $value))
             });
         }};
-    }
-}
-
-#[cfg(not(target_arch = "amdgpu"))]
-mod macros {
-    #[doc(hidden)]
-    #[macro_export]
-    macro_rules! __println {
-        ($($arguments:tt)*) => { $crate::__private::println!($($arguments)*) };
-    }
-
-    #[doc(hidden)]
-    #[macro_export]
-    macro_rules! __dbg {
-        ($($value:expr)?) => { $crate::__private::dbg!($($value)?) };
     }
 }
 

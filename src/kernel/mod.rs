@@ -6,6 +6,16 @@ pub mod signature;
 
 pub use parameter::{Aggregate, Passed, Passing, Probe};
 
+/// The first type of a pair.
+pub trait First {
+    /// That type.
+    type Type;
+}
+
+impl<A, B> First for (A, B) {
+    type Type = A;
+}
+
 /// Whether compiled Rust calls a run-time function of this name, which a kernel would replace.
 pub const fn is_run_time_function(name: &str) -> bool {
     let name: &[u8] = name.as_bytes();
@@ -29,6 +39,7 @@ pub const fn is_run_time_function(name: &str) -> bool {
 /// | Attribute | Meaning |
 /// | --- | --- |
 /// | `#[workgroup(X)]`, `(X, Y)` or `(X, Y, Z)` | The workgroup's size, as `u32` constants. A launch with another size traps. Without it, each launch chooses a size. |
+/// | `#[covers(X)]`, `(X, Y)` or `(X, Y, Z)` | The work of one workgroup along each axis, as `usize` constants. wavekit-run's `launch_for` divides by it. Without it, a workgroup covers its threads. |
 /// | `#[lds(name: [T; N], ..)]` | Arrays in LDS, each an [`Lds<T>`](crate::Lds) in the body, aligned to 16 bytes. They start with unspecified contents. |
 /// | `#[instances(name = <f16, 4>, ..)]` | The kernels to make of one with type or const parameters. The other attributes may use those too. |
 /// | `#[occupancy(N)]` | Asks wavekit-build for at least `N` waves on each SIMD, or the chip's most, by limiting the kernel's registers. It warns if that fails, or spills. |
@@ -88,10 +99,11 @@ macro_rules! __export {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __signature {
-    ($symbol:literal, $summary:literal, [$(($name:literal, $passing:ty)),*]) => {
+    ($symbol:literal, $summary:literal, $covers:expr, [$(($name:literal, $passing:ty)),*]) => {
         const __KERNEL_SIGNATURE: $crate::__private::signature::Signature =
             $crate::__private::signature::Signature {
                 summary: $summary,
+                covers: $covers,
                 parameters: &[$($crate::__private::signature::Parameter::new::<$passing>($name)),*],
             };
         $crate::__export!(
@@ -106,7 +118,9 @@ macro_rules! __signature {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __signature {
-    ($($unused:tt)*) => {};
+    ($symbol:literal, $summary:literal, $covers:expr, $parameters:tt) => {
+        const _: &[usize] = $covers;
+    };
 }
 
 /// The exported function.

@@ -3,7 +3,7 @@
 use super::packed;
 use crate::arch::matrix::{self, PIECE, SIDE};
 use crate::arch::{self, copy, lanes, memory};
-use crate::memory::{Slice, Space};
+use crate::memory::{GlobalSpace, Slice, Source, Space};
 use bytemuck::Pod;
 use core::hint::cold_path;
 
@@ -45,7 +45,7 @@ pub(super) struct Run {
     pub in_order: bool,
 }
 
-impl<T: Pod, S: Space> Matrix<T, S> {
+impl<T: Pod, S: Source> Matrix<T, S> {
     /// The matrix whose rows of `columns` elements follow one another in `data`. It traps if
     /// `columns` is 2³² or more.
     #[inline(always)]
@@ -198,6 +198,29 @@ impl<T: Pod, S: Space> Matrix<T, S> {
             .is_multiple_of(PIECE)
     }
 
+    /// The same elements, for loads that need not know whether they can be written.
+    ///
+    /// # Safety
+    /// Nothing is stored through the result.
+    #[inline(always)]
+    pub(super) unsafe fn in_global(self) -> Matrix<T, GlobalSpace> {
+        const {
+            assert!(
+                S::NUMBER == memory::GLOBAL,
+                "a stream's matrix must lie in global memory, and this one is in LDS"
+            );
+        }
+        Matrix {
+            // SAFETY: the same elements, in global memory, and the caller stores none.
+            data: unsafe { Slice::from_raw_parts(self.data.as_ptr(), self.data.len()) },
+            width: self.width,
+            stride: self.stride,
+            transposed: self.transposed,
+        }
+    }
+}
+
+impl<T: Pod, S: Space> Matrix<T, S> {
     /// Stores those elements of the caller's run that exist.
     ///
     /// # Safety

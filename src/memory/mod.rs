@@ -25,7 +25,7 @@ pub type Global<T> = Slice<T, GlobalSpace>;
 /// buffer for both kinds of slice, a load gives some value of `T`.
 ///
 /// ```no_run
-/// use wavekit::{ReadOnly, prelude::*};
+/// use wavekit::prelude::*;
 ///
 /// kernel! {
 ///     fn affine(wg, y: Global<f32>, w: ReadOnly<f32>) {

@@ -4,8 +4,8 @@ mod sweep;
 mod work;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use wavekit_sim::{Check, ErrorKind, Profile};
-use wavekit_testkit::products::{BAND, attention_queries, gemm_side};
+use wavekit_sim::{ErrorKind, Profile};
+use wavekit_testkit::products::{BAND, covers};
 use wavekit_testkit::{Gpu, Kernel, Launch, TritonKernel, build_crate, root};
 
 use crate::cost::Cost;
@@ -190,11 +190,8 @@ impl Case {
             Side::Ours(kernel) => kernel,
         };
         let (tile, wide_sizes) = match self.work {
-            Work::Gemm { .. } => ([gemm_side(kernel), gemm_side(kernel), BAND], true),
-            Work::Attention { head, .. } => (
-                [1, 1, attention_queries(kernel, self.gpu.chip(), head)],
-                false,
-            ),
+            Work::Gemm { .. } => ([covers(kernel)[0], covers(kernel)[1], BAND], true),
+            Work::Attention { .. } => (covers(kernel), false),
             _ => ([1; 3], kernel.name() == "softmax"),
         };
         let threads = kernel.max_workgroup_size();
@@ -222,7 +219,7 @@ impl Case {
         let mut launch = self.launch(side, &part);
         if matches!(side, Side::Triton(..)) {
             // Only its result is ours to judge.
-            launch = Check::ALL.iter().copied().fold(launch, Launch::without);
+            launch = launch.without_checks();
         }
         let report = part.device.try_launch(&launch)?;
         part.check()?;

@@ -2,6 +2,8 @@
 //! docs/formats.md has its format. Not part of the stable API.
 #![allow(missing_docs, reason = "the format's page describes each field")]
 
+use std::num::NonZeroUsize;
+
 use serde::Deserialize;
 
 /// Follows a kernel's name in the record's symbol.
@@ -12,6 +14,7 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Signature {
     pub summary: String,
+    pub covers: Option<[NonZeroUsize; 3]>,
     pub params: Vec<Parameter>,
 }
 

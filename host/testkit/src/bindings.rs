@@ -10,7 +10,7 @@ impl ::core::convert::From<::wavekit_run::Module> for Kernels {
 
 #[allow(dead_code, non_snake_case, clippy::all)]
 impl Kernels {
-    /// Causal attention. `q` and `y` are `[heads, tokens, 64]`, and `k` and `v` may have fewer heads, each for a group of those. The grid is the size of a group, the heads of `k`, and the blocks of queries. A block has 256 on CDNA, 64 with no matrix unit in wave64, and otherwise 128.
+    /// Causal attention. `q` and `y` are `[heads, tokens, 64]`, and `k` and `v` may have fewer heads, each for a group of those. The work is the size of a group, the heads of `k`, and the tokens.
     #[allow(rustdoc::all)]
     pub fn attention(&self, q: &::wavekit_run::Buffer<::wavekit_run::half::f16>, k: &::wavekit_run::Buffer<::wavekit_run::half::f16>, v: &::wavekit_run::Buffer<::wavekit_run::half::f16>, y: &::wavekit_run::Buffer<f32>, tokens: u32) -> ::wavekit_run::Call {
         self.0.call("attention").slice(q).slice(k).slice(v).slice(y).__fields(tokens)
@@ -22,7 +22,7 @@ impl Kernels {
         self.0.call("compact").slice(x).slice(kept).slice(state).__fields(step)
     }
 
-    /// `c = a * bᵀ`, where `a` is `[m, k]` and `b` is `[n, k]`. A workgroup makes a tile of 256 x 256 elements, or 64 x 64 on a chip with no matrix unit. The grid goes down a band of tiles, then across, and then from band to band. Bands of about 8 keep what neighbours share in the cache.
+    /// `c = a * bᵀ`, where `a` is `[m, k]` and `b` is `[n, k]`. The work is `[m, n]`.
     #[allow(rustdoc::all)]
     pub fn gemm(&self, a: &::wavekit_run::Buffer<::wavekit_run::half::f16>, b: &::wavekit_run::Buffer<::wavekit_run::half::f16>, c: &::wavekit_run::Buffer<f32>, n: usize, k: usize) -> ::wavekit_run::Call {
         self.0.call("gemm").slice(a).slice(b).slice(c).__fields(n).__fields(k)

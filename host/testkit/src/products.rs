@@ -2,13 +2,9 @@
 
 use wavekit_sim::Kernel;
 
-/// The side of the tile that a workgroup of a `gemm` example makes, which its LDS tells.
-pub fn gemm_side(kernel: &Kernel) -> usize {
-    if kernel.lds_bytes() > 16 << 10 {
-        256
-    } else {
-        64
-    }
+/// The work of one workgroup of an example that has `#[covers(..)]`.
+pub fn covers(kernel: &Kernel) -> [usize; 3] {
+    kernel.covers().expect("the example says what it covers")
 }
 
 /// The height, in tiles, of the bands in which a `gemm` example's grid goes.
@@ -16,21 +12,8 @@ pub const BAND: usize = 8;
 
 /// The grid of a `gemm` example, for a result of `m` rows and `n` columns.
 pub fn gemm_grid(kernel: &Kernel, m: usize, n: usize) -> [u32; 3] {
-    let [down, across] = [m, n].map(|size| size.div_ceil(gemm_side(kernel)));
+    let [down, across] = [m, n].map(|size| size.div_ceil(covers(kernel)[0]));
     [down.min(BAND), across, down.div_ceil(BAND)].map(|groups| groups as u32)
-}
-
-/// The queries of a workgroup of an `attention` example on `chip`, for a head size.
-pub fn attention_queries(kernel: &Kernel, chip: &str, head: usize) -> usize {
-    let is_any = |families: &[&str]| families.iter().any(|it| chip.starts_with(it));
-    let wave_size = kernel.wave_size() as usize;
-    let most_sum_blocks = match () {
-        () if is_any(&["gfx908", "gfx90a", "gfx94", "gfx95", "gfx9-4"]) => 64,
-        () if is_any(&["gfx11", "gfx12"]) => wave_size / 2,
-        () => 4,
-    };
-    let waves = kernel.max_workgroup_size() as usize / wave_size;
-    16 * (4 * most_sum_blocks / head).max(1) * waves
 }
 
 /// The sum of the products of `a` and `b`, as far as both go.

@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 use safetensors::SafeTensors;
-use tests_host::products::{attend, attention_queries};
+use tests_host::products::{attend, covers};
 use tests_host::{Device, Gpu, Kernel, among, data, each, each_simulated, examples, rng};
 
 use crate::kernel;
@@ -31,7 +31,7 @@ fn run(gpu: Gpu, kernel: &Kernel, qkv: &Inputs, [heads, group, tokens, head]: Si
             .groups([tokens as u32 / 64 + 1, heads as u32])
             .value(tokens)
     } else {
-        let blocks = tokens / attention_queries(kernel, gpu.chip(), head) + 1;
+        let blocks = tokens / covers(kernel)[2] + 1;
         launch
             .groups([group, heads, blocks].map(|it| it as u32))
             .value(tokens as u32)

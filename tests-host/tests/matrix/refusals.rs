@@ -32,6 +32,13 @@ fn a_named_read_needs_its_element_size() {
 }
 
 #[test]
+fn a_stream_starts_in_global_memory() {
+    let body =
+        "let lds = lds.cast::<f16>(); TileStream::<_, 1, 1>::left(Matrix::new(lds, 16), lds);";
+    assert_has(&errors(body, "gfx942"), "must lie in global memory");
+}
+
+#[test]
 fn other_types_and_sources_are_refused() {
     let body = "read(lds.cast::<f64>()); read_m32x8::<u32>(out);
         Left::load(Matrix::new(out.cast::<f32>(), 16)); Accumulator::load(Matrix::new(out, 16));";

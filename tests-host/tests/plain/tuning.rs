@@ -80,7 +80,7 @@ fn deny_makes_errors_of_arrays_and_spills() {
 
 #[test]
 fn misuse_is_explained() {
-    let source = "use wavekit::{ReadOnly, prelude::*};
+    let source = "use wavekit::prelude::*;
         kernel! { #[scratch(never)] fn a(wg) {} }
         kernel! { #[occupancy(1)] #[occupancy(2)] fn b(wg) {} }
         kernel! { #[occupancy(0)] fn c(wg) {} }

@@ -65,6 +65,12 @@ impl Kernels {
     pub fn spread(&self, x: &::wavekit_run::Buffer<u32>, from: usize) -> ::wavekit_run::Call {
         self.0.call("spread").slice(x).__fields(from)
     }
+
+    /// Widens each number.
+    #[allow(rustdoc::all)]
+    pub fn widen_bf16(&self, x: &::wavekit_run::Buffer<::wavekit_run::half::bf16>, y: &::wavekit_run::Buffer<f32>) -> ::wavekit_run::Call {
+        self.0.call("widen_bf16").slice(x).slice(y)
+    }
 }
 
 /// The host's twin of a struct that the kernels take.

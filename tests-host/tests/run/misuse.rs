@@ -65,6 +65,7 @@ fn of_the_syntax() {
             "#[workgroup(1)] #[workgroup(2)] fn a(wg) {}",
             "#[workgroup(X, Y, Z)]",
         ),
+        ("#[covers()] fn a(wg) {}", "write a workgroup's work once"),
         (
             "#[lds(tile: [f32])] fn a(wg) {}",
             "take a parameter `name: Lds<Type>`",
@@ -105,6 +106,7 @@ fn of_types() {
         ),
     ]);
     refuses(&[("fn a(wg, x: [u8; 0]) { _ = x }", "cannot have size zero")]);
+    refuses(&[("#[covers(8, 0)] fn a(wg) {}", "sizes of at least 1")]);
 }
 
 #[test]

@@ -74,79 +74,7 @@ impl Call {
     /// The arguments or the grid do not fit the kernel, the device or HIP's limits, or earlier work
     /// failed. In the simulator, this launch's own failure is its error too.
     pub fn launch(&self, groups: impl Into<Dims>) -> Result {
-        self.launch_with(|_| groups.into())
-    }
-
-    /// Queues the fewest workgroups that have this many threads along each axis. The last may have
-    /// threads to spare, which the kernel must allow for.
-    ///
-    /// # Errors
-    /// As [`launch`](Self::launch).
-    pub fn launch_for(&self, threads: impl Into<Dims>) -> Result {
-        let wanted = threads.into().0;
-        self.launch_with(|size| {
-            Dims(std::array::from_fn(|axis| match wanted[axis] {
-                wanted @ ..=0 => wanted,
-                wanted => (wanted - 1) / i128::from(size[axis]) + 1,
-            }))
-        })
-    }
-
-    /// Estimates the time of [`launch`](Self::launch) with these `groups`, and where it goes. The
-    /// simulator runs a sample of them, and no buffer changes.
-    ///
-    /// # Errors
-    /// As `launch`; or the device is a GPU, or a chip that has no model of time.
-    #[cfg(feature = "sim")]
-    pub fn profile(&self, groups: impl Into<Dims>) -> Result<wavekit_sim::Profile> {
-        let Some(simulator) = self.module.0.device.simulator() else {
-            bail!(
-                BadCall,
-                "only the simulator makes a profile: use `Device::simulated`, or time this GPU \
-                 with a queue's events"
-            );
-        };
-        simulator.profile(&self.dispatch(|_| groups.into())?)
-    }
-
-    /// Checks the call against the kernel and the device.
-    fn dispatch(&self, groups: impl FnOnce([u32; 3]) -> Dims) -> Result<Dispatch<'_>> {
-        let (module, name) = (&*self.module.0, &self.kernel);
-        let kernel = module.object.kernel(name).map_err(Error::of_object)?;
-        let mut lds = self.extra_lds;
-        if self.is_checked {
-            let Some(signature) = module.signatures[name].as_ref().map_err(Clone::clone)? else {
-                bail!(
-                    BadCall,
-                    "kernel `{name}` has no signature to check a call against: build it with this \
-                     wavekit-build, or use `call_unchecked`"
-                );
-            };
-            lds = lds.saturating_add(arguments::check(name, signature, &self.arguments)?);
-        }
-        let raw = Vec::from_iter(self.arguments.iter().map(|argument| argument.raw.clone()));
-        let arguments = kernel.pack(&raw).map_err(Error::of_object)?.bytes;
-        let threads = shape::threads(kernel, self.threads)?;
-        let groups = shape::groups(kernel, groups(threads), threads)?;
-        let dynamic_lds = shape::lds(kernel, module.object.gpu(), lds)?;
-        for (argument, number) in self.arguments.iter().zip(1..) {
-            if let Some(span) = &argument.span {
-                let what = format_args!("argument {number} of `{name}`");
-                module.device.owns(span.device(), what)?;
-            }
-        }
-        Ok(Dispatch {
-            module: &module.handle,
-            kernel: name,
-            groups,
-            threads,
-            dynamic_lds,
-            arguments,
-        })
-    }
-
-    fn launch_with(&self, groups: impl FnOnce([u32; 3]) -> Dims) -> Result {
-        let (module, dispatch) = (&*self.module.0, self.dispatch(groups)?);
+        let (module, dispatch) = (&*self.module.0, self.dispatch(groups.into())?);
         let device = &module.device;
         let queue = self.queue.clone().unwrap_or_else(|| device.default_queue());
         device.owns(&queue.device, "the queue")?;
@@ -172,6 +100,90 @@ impl Call {
             true => device.after_waiting(launched),
             false => launched,
         }
+    }
+
+    /// Queues the fewest workgroups that cover this much `work` along each axis. A workgroup covers
+    /// what the kernel's `#[covers(..)]` says, or else its threads. The last may reach beyond the
+    /// work, which the kernel must allow for.
+    ///
+    /// # Errors
+    /// As [`launch`](Self::launch).
+    pub fn launch_for(&self, work: impl Into<Dims>) -> Result {
+        self.launch(self.groups_for(work)?)
+    }
+
+    /// The workgroups that [`launch_for`](Self::launch_for) would queue.
+    ///
+    /// # Errors
+    /// The size of a workgroup does not fit the kernel, or the grid is beyond HIP's limits.
+    pub fn groups_for(&self, work: impl Into<Dims>) -> Result<[u32; 3]> {
+        let (module, name) = (&*self.module.0, &self.kernel);
+        let kernel = module.object.kernel(name).map_err(Error::of_object)?;
+        let threads = shape::threads(kernel, self.threads)?;
+        let signature = module.signatures[name].as_ref().map_err(Clone::clone)?;
+        let covers = match signature.as_ref().and_then(|it| it.covers) {
+            Some(covers) => covers.map(|size| size.get() as i128),
+            None => threads.map(i128::from),
+        };
+        let work = work.into().0;
+        let groups = std::array::from_fn(|axis| match work[axis] {
+            work @ ..=0 => work,
+            work => (work - 1) / covers[axis] + 1,
+        });
+        shape::groups(kernel, Dims(groups), threads)
+    }
+
+    /// Estimates the time of [`launch`](Self::launch) with these `groups`, and where it goes. The
+    /// simulator runs a sample of them, and no buffer changes.
+    ///
+    /// # Errors
+    /// As `launch`; or the device is a GPU, or a chip that has no model of time.
+    #[cfg(feature = "sim")]
+    pub fn profile(&self, groups: impl Into<Dims>) -> Result<wavekit_sim::Profile> {
+        let Some(simulator) = self.module.0.device.simulator() else {
+            bail!(
+                BadCall,
+                "only the simulator makes a profile: use `Device::simulated`, or time this GPU \
+                 with a queue's events"
+            );
+        };
+        simulator.profile(&self.dispatch(groups.into())?)
+    }
+
+    /// Checks the call against the kernel and the device.
+    fn dispatch(&self, groups: Dims) -> Result<Dispatch<'_>> {
+        let (module, name) = (&*self.module.0, &self.kernel);
+        let kernel = module.object.kernel(name).map_err(Error::of_object)?;
+        let mut lds = self.extra_lds;
+        if self.is_checked {
+            let Some(signature) = module.signatures[name].as_ref().map_err(Clone::clone)? else {
+                bail!(
+                    BadCall,
+                    "kernel `{name}` has no signature to check a call against: build it with this \
+                     wavekit-build, or use `call_unchecked`"
+                );
+            };
+            lds = lds.saturating_add(arguments::check(name, signature, &self.arguments)?);
+        }
+        let raw = Vec::from_iter(self.arguments.iter().map(|argument| argument.raw.clone()));
+        let arguments = kernel.pack(&raw).map_err(Error::of_object)?.bytes;
+        let threads = shape::threads(kernel, self.threads)?;
+        let groups = shape::groups(kernel, groups, threads)?;
+        let dynamic_lds = shape::lds(kernel, module.object.gpu(), lds)?;
+        for (argument, number) in self.arguments.iter().zip(1..) {
+            if let Some(span) = &argument.span {
+                let what = format_args!("argument {number} of `{name}`");
+                module.device.owns(span.device(), what)?;
+            }
+        }
+        Ok(Dispatch {
+            module: &module.handle,
+            kernel: name,
+            groups,
+            threads,
+            dynamic_lds,
+            arguments,
+        })
     }
 }
 

@@ -34,6 +34,12 @@ impl Kernel {
         &self.code.image.object.kernels()[self.index]
     }
 
+    /// Its `#[covers(..)]`. Not part of the stable API.
+    #[doc(hidden)]
+    pub fn covers(&self) -> Option<[usize; 3]> {
+        Some(self.facts().signature().ok()??.covers?.map(usize::from))
+    }
+
     /// Its symbol's name.
     pub fn name(&self) -> &str {
         self.facts().name()

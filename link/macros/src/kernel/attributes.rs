@@ -9,6 +9,8 @@ use syn::{
 
 const SIZE: &str =
     "write the size once, as #[workgroup(X)], #[workgroup(X, Y)] or #[workgroup(X, Y, Z)]";
+const COVERS: &str =
+    "write a workgroup's work once, as #[covers(X)], #[covers(X, Y)] or #[covers(X, Y, Z)]";
 const LDS: &str = "write LDS arrays as #[lds(name: [Type; LENGTH], ..)]. For one whose length \
     the launch chooses, take a parameter `name: Lds<Type>`";
 const OCCUPANCY: &str = "write the waves for each SIMD once, as #[occupancy(N)]";
@@ -19,6 +21,8 @@ pub(super) const INSTANCES: &str = "#[instances(name = <f32, 4>, ..)]";
 pub(super) struct Attributes {
     /// Empty if the launch chooses the size.
     pub axes: Vec<Expr>,
+    /// Empty if a workgroup covers its threads.
+    pub covers: Vec<Expr>,
     pub arrays: Vec<Array>,
     pub instances: Vec<Instance>,
     pub occupancy: Option<Expr>,
@@ -47,13 +51,8 @@ impl Parse for Attributes {
         for attribute in Attribute::parse_outer(input)? {
             let name = attribute.path().get_ident().map(Ident::to_string);
             match name.as_deref() {
-                Some("workgroup") => {
-                    let is_first = sorted.axes.is_empty();
-                    sorted.axes = list(&attribute, SIZE)?;
-                    if !is_first || !(1..=3).contains(&sorted.axes.len()) {
-                        return Err(Error::new_spanned(attribute, SIZE));
-                    }
-                }
+                Some("workgroup") => axes(&mut sorted.axes, &attribute, SIZE)?,
+                Some("covers") => axes(&mut sorted.covers, &attribute, COVERS)?,
                 Some("lds") => sorted.arrays.extend(list(&attribute, LDS)?),
                 Some("instances") => {
                     let form = format!("write instances as {INSTANCES}");
@@ -97,6 +96,16 @@ impl Attributes {
         let text = String::from_iter(texts);
         let lines = text.trim_start().lines().map(str::trim);
         Vec::from_iter(lines.take_while(|line| !line.is_empty())).join(" ")
+    }
+}
+
+/// Reads one to three sizes into `sizes`, which must have none yet.
+fn axes(sizes: &mut Vec<Expr>, attribute: &Attribute, form: &str) -> Result<()> {
+    let is_first = sizes.is_empty();
+    *sizes = list(attribute, form)?;
+    match is_first && (1..=3).contains(&sizes.len()) {
+        true => Ok(()),
+        false => Err(Error::new_spanned(attribute, form)),
     }
 }
 

@@ -7,7 +7,8 @@ use syn::spanned::Spanned;
 use syn::{GenericArgument, GenericParam, Ident, Type};
 
 use super::attributes::{Array, Attributes, Instance};
-use super::parse::{Kernel, Parameter, bare};
+use super::outside::Outside;
+use super::parse::{Kernel, Parameter, bare, name_of};
 
 pub(super) fn entries(wavekit: &TokenTree, kernel: &Kernel) -> TokenStream {
     let instances = &kernel.attributes.instances;
@@ -38,14 +39,6 @@ fn value((parameter, argument): (&GenericParam, &GenericArgument)) -> TokenStrea
     }
 }
 
-fn name_of(parameter: &GenericParam) -> &Ident {
-    match parameter {
-        GenericParam::Const(constant) => &constant.ident,
-        GenericParam::Type(ty) => &ty.ident,
-        GenericParam::Lifetime(lifetime) => &lifetime.lifetime.ident,
-    }
-}
-
 fn entry(wavekit: &TokenTree, kernel: &Kernel, name: &Ident) -> TokenStream {
     let Kernel {
         attributes,
@@ -72,18 +65,29 @@ fn entry(wavekit: &TokenTree, kernel: &Kernel, name: &Ident) -> TokenStream {
         quote!(#wavekit::__export!(#symbol, __KERNEL_WORKGROUP: [u32; 3] = [#(#axes,)* #(#ones),*]);)
     });
     let tuning = tuning(wavekit, attributes, &symbol);
+    let covers = attributes.covers.iter().map(|size| {
+        quote_spanned!(size.span()=> ::core::num::NonZeroUsize::new(#size)
+            .expect("#[covers(..)] takes sizes of at least 1")
+            .get())
+    });
     let taken =
         format!("`{symbol}` is the name of a function that `core` calls: rename the kernel");
     let record = format!("{symbol}.signature");
 
+    let mut outside = Outside::new(&private, generics);
     let arrays = attributes.arrays.iter();
     let array_parameters =
         (arrays.clone()).map(|Array { name, element, .. }| quote!(#name: #wavekit::Lds<#element>));
-    let array_bytes = (arrays.clone())
-        .map(|Array { element, len, .. }| quote!(#private::LdsAllocator::bytes::<#element>(#len)));
+    let array_bytes = arrays.clone().map(|Array { element, len, .. }| {
+        let element = outside.name(element);
+        quote!(#private::LdsAllocator::bytes::<#element>(#len))
+    });
+    let array_bytes = Vec::from_iter(array_bytes);
     let array_arguments = arrays.map(|Array { len, .. }| quote!(#lds.array(const { #len })));
 
-    let passed = Vec::from_iter(parameters.iter().map(|p| Passed::new(&private, &lds, p)));
+    let pass = |it: &Parameter| Passed::new(&private, &lds, &it.name, &outside.name(&it.ty));
+    let passed = Vec::from_iter(parameters.iter().map(pass));
+    let aliases = outside.aliases;
     let raw = passed.iter().map(|passed| &passed.raw);
     let arguments = passed.iter().map(|passed| &passed.argument);
     let descriptions = passed.iter().map(|passed| &passed.description);
@@ -94,10 +98,12 @@ fn entry(wavekit: &TokenTree, kernel: &Kernel, name: &Ident) -> TokenStream {
     let (names, bounds) = (generics.params.iter().map(name_of), &generics.where_clause);
 
     quote! {
+        #(#aliases)*
         #wavekit::__entry! { [#(#others)*] #visibility #name (#(#raw),*) {
             #size
             #tuning
-            #wavekit::__signature!(#record, #summary, [#(#descriptions),*]);
+            const __KERNEL_COVERS: &[usize] = &[#(#covers),*];
+            #wavekit::__signature!(#record, #summary, __KERNEL_COVERS, [#(#descriptions),*]);
             const _: () = ::core::assert!(!#private::is_run_time_function(#symbol), #taken);
 
             type __KernelShape = #shape;
@@ -144,8 +150,7 @@ struct Passed {
 }
 
 impl Passed {
-    fn new(private: &TokenStream, lds: &Ident, parameter: &Parameter) -> Self {
-        let Parameter { name, ty, .. } = parameter;
+    fn new(private: &TokenStream, lds: &Ident, name: &Ident, ty: &Type) -> Self {
         let label = name.unraw().to_string();
         let (passing, raw) = if is_plainly_direct(ty) {
             (quote!(#private::Passing::<#ty, true>), quote!(#ty))

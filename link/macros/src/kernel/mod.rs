@@ -2,6 +2,7 @@
 
 mod attributes;
 mod entry;
+mod outside;
 mod parse;
 
 use proc_macro2::{TokenStream, TokenTree};

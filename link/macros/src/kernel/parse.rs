@@ -2,7 +2,9 @@
 
 use proc_macro2::TokenTree;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Generics, Ident, Result, Token, Type, Visibility, parenthesized, token};
+use syn::{
+    Error, GenericParam, Generics, Ident, Result, Token, Type, Visibility, parenthesized, token,
+};
 
 use super::attributes::{Attributes, INSTANCES};
 
@@ -127,5 +129,13 @@ pub(super) fn bare(ty: &Type) -> &Type {
     match ty {
         Type::Group(group) => bare(&group.elem),
         _ => ty,
+    }
+}
+
+pub(super) fn name_of(parameter: &GenericParam) -> &Ident {
+    match parameter {
+        GenericParam::Const(constant) => &constant.ident,
+        GenericParam::Type(ty) => &ty.ident,
+        GenericParam::Lifetime(lifetime) => &lifetime.lifetime.ident,
     }
 }

@@ -1,5 +1,5 @@
 use core::array::from_fn;
-use wavekit::{ReadOnly, field, memory::Buffer, prelude::*};
+use wavekit::{field, memory::Buffer, prelude::*};
 
 #[derive(Clone, Copy)]
 #[repr(C)]

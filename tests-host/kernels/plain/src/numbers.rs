@@ -2,7 +2,7 @@ use core::array::from_fn;
 use core::ops::{Add, Div, Mul, Sub};
 use wavekit::fp8::{E4M3, E4M3Fnuz, E5M2, E5M2Fnuz};
 use wavekit::packed::{self, Half, Pair};
-use wavekit::{Element, ReadOnly, Tuple, bytemuck::cast, prelude::*};
+use wavekit::{Element, Tuple, bytemuck::cast, prelude::*};
 
 kernel! {
     /// Seven items are a whole word and a part of one. The eighth goes alone.

@@ -2,7 +2,6 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-use wavekit::ReadOnly;
 use wavekit::fp8::{E4M3, E4M3Fnuz, E5M2, E5M2Fnuz};
 use wavekit::matrix::{self, Entry, LdsTile, Matrix, Rows, Schedule, Tile, TileStream};
 use wavekit::memory::GlobalSpace;
@@ -77,7 +76,7 @@ kernel! {
     /// `y = (x * xᵀ) * w + 1`, where `x` is 32 x 16, and `w` is 32 x 48 fields of four bits, column by column.
     #[workgroup(WAVE_SIZE)]
     #[lds(lds: [f16; 2048])]
-    fn chain(wg, x: Global<f16>, w: Global<u32>, y: Global<f16>, columns: usize) {
+    fn chain(wg, x: ReadOnly<f16>, w: Global<u32>, y: Global<f16>, columns: usize) {
         let (x, parked) = (Tile::<f16, 2, 1>::load(Matrix::new(x, 16)), LdsTile::<f16, 2, 1>::new(lds));
         parked.store(x);
         sync::barrier();
@@ -92,7 +91,7 @@ kernel! {
     /// Copies `rows` rows of 32 from their pages to `y`, and by way of their transpose to `z`.
     #[workgroup(WAVE_SIZE)]
     #[lds(k_lds: [f16; Keys::LDS_LEN], v_lds: [f16; Values::LDS_LEN])]
-    fn gather(wg, x: Global<f16>, table: ReadOnly<u32>, y: Global<f16>, z: Global<f16>, page: usize, stride: usize, rows: usize) {
+    fn gather(wg, x: ReadOnly<f16>, table: ReadOnly<u32>, y: Global<f16>, z: Global<f16>, page: usize, stride: usize, rows: usize) {
         let x = Matrix::new(x, 32);
         let values = Values::left(x, v_lds).paged(table, page, stride, rows);
         let keys = Keys::left(x.transposed(), k_lds).paged(table, page, stride, rows);

@@ -51,11 +51,22 @@ kernel! {
     ///
     /// This paragraph stays out of the signature.
     #[workgroup(256 / ITEMS as u32)]
+    #[covers(256)]
     #[instances(scale_f32 = <f32, 1>, scale_u64 = <u64, { 2 * 2 }>)]
     fn scale<T: Pod + Mul<Output = T>, const ITEMS: usize>(wg, x: Global<T>, by: T) {
         let at = wg.grid_thread() * ITEMS;
         let items: [T; ITEMS] = x.load_items_or(at, by);
         x.store_items_within(at, items.map(|item| item * by));
+    }
+
+    /// Widens each number.
+    #[workgroup(64)]
+    #[covers(64, 2, 3)]
+    #[lds(own: [T::Wide; 64])]
+    #[instances(widen_bf16 = <bf16>)]
+    fn widen<T>(wg, x: Global<T>, y: Global<T::Wide>) where T: Pod + Widen<Wide: Pod> {
+        own.store(wg.thread() as usize, x.load(wg.grid_thread()).widen());
+        y.store(wg.grid_thread(), own.load(wg.thread() as usize));
     }
 
     /// Sets `y` to `x * by.scale + by.bias`.

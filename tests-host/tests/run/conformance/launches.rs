@@ -83,6 +83,27 @@ fn the_launch_chooses_lds_and_the_workgroup_s_size() {
 }
 
 #[test]
+fn a_workgroup_covers_what_its_kernel_says_or_else_its_threads() {
+    on_each(|device, gpu| {
+        let kernels = typed(device, gpu)?;
+        let words = device.upload(&[1; 300])?;
+        let scale = kernels.scale_u64(&words, 3);
+        assert_eq!(scale.groups_for([257, 2])?, [2, 2, 1]);
+        scale.launch_for(256)?;
+        assert_eq!(words.to_vec()?, [[3; 256].as_slice(), &[1; 44]].concat());
+        assert_refused(scale.groups_for(-1), BadCall, "HIP takes from 0");
+
+        let (x, y) = (device.upload(&[bf16::PI; 64])?, device.alloc(64)?);
+        let widen = kernels.widen_bf16(&x, &y);
+        assert_eq!(widen.groups_for([65, 5, 3])?, [2, 3, 1]);
+        widen.launch_for(64)?;
+        assert_eq!(y.to_vec()?, [3.140625_f32; 64]);
+        assert_eq!(kernels.spread(&words.cast()?, 0).groups_for(65)?, [2, 1, 1]);
+        Ok(())
+    });
+}
+
+#[test]
 fn a_grid_has_up_to_three_axes_and_may_be_empty() {
     on_each(|device, gpu| {
         let out = device.upload(&[7; 6])?;
@@ -223,7 +244,7 @@ fn code_of_the_first_release_loads_without_a_signature() {
 
 #[test]
 fn a_read_only_slice_overlaps_no_global() {
-    let source = "use wavekit::{ReadOnly, prelude::*};
+    let source = "use wavekit::prelude::*;
     kernel! {
         #[workgroup(2)]
         fn add(wg, a: ReadOnly<u32>, b: ReadOnly<u32>, sum: Global<u32>) {

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use half::f16;
 use wavekit_testkit::Rng;
-use wavekit_testkit::products::{attention_queries, dot, gemm_grid};
+use wavekit_testkit::products::{dot, gemm_grid};
 use wavekit_testkit::quantised::random_halves;
 
 use crate::run::job::{Job, Tolerance};
@@ -88,16 +88,12 @@ pub fn attention(inputs: &Inputs) -> Result<Job> {
             let [q, k, v] = operands.each_ref().map(|x| runner.device.upload(x));
             let y = runner.device.upload(&vec![f32::NAN; len])?;
             if len > 0 {
-                let blocks = tokens.div_ceil(attention_queries(
-                    runner.object.kernel("attention")?,
-                    runner.object.gpu(),
-                    HEAD,
-                ));
                 let call = runner
                     .kernels
                     .attention(&q?, &k?, &v?, &y, tokens.try_into()?);
                 runner.allow_steps(tokens.saturating_mul(8_000));
-                runner.launch(call, [heads / shared, shared, blocks])?;
+                let groups = call.groups_for([heads / shared, shared, tokens])?;
+                runner.launch(call, groups)?;
             }
             let (shape, data) = (shape.to_vec(), y.to_vec()?);
             Ok(Tensor { shape, data }.into())
