@@ -7,7 +7,7 @@ use cargo_metadata::{MetadataCommand, Target};
 use wavekit_build::{ErrorKind, Gpu, internal};
 use wavekit_testkit::{conda_packages, left_out, root};
 
-use crate::shell::{self, cargo, execute, status};
+use crate::shell::{self, WITHOUT_GPT2, cargo, execute, on_gpt2, status};
 
 /// Checks formatting, clippy for the host and the device, the tests' Python, and the API docs
 #[derive(clap::Args)]
@@ -23,8 +23,9 @@ impl Args {
         let deny = ["--", "-D", "warnings"];
         execute(cargo().args(["fmt", "--all", "--check"]), "rustfmt")?;
         python()?;
-        let everything = ["clippy", "--workspace", "--all-targets"];
+        let everything = ["clippy", "--workspace", WITHOUT_GPT2, "--all-targets"];
         execute(cargo().args(everything).args(deny), "clippy")?;
+        execute(on_gpt2("clippy").arg("--all-targets").args(deny), "clippy")?;
 
         for back_end in ["hip", "sim"] {
             let alone = [
@@ -51,7 +52,7 @@ impl Args {
         }
 
         let mut doc = cargo();
-        doc.args(["doc", "--workspace", "--no-deps"]);
+        doc.args(["doc", "--workspace", WITHOUT_GPT2, "--no-deps"]);
         execute(doc.env("RUSTDOCFLAGS", "-D warnings"), "rustdoc")
     }
 }

@@ -22,6 +22,16 @@ pub fn cargo() -> Command {
     cargo
 }
 
+/// Leaves the GPT-2 example out of `--workspace`. It has over 200 dependencies of its own.
+pub const WITHOUT_GPT2: &str = "--exclude=gpt2";
+
+/// `cargo SUBCOMMAND` for that example. In a directory of its own, it can build beside the rest.
+pub fn on_gpt2(subcommand: &str) -> Command {
+    let mut cargo = cargo();
+    cargo.args([subcommand, "--package=gpt2", "--target-dir=target/gpt2"]);
+    cargo
+}
+
 /// Runs `command` with its output shown. `what` names it in the error.
 pub fn execute(command: &mut Command, what: &str) -> Result<()> {
     let status = command

@@ -12,7 +12,7 @@ use wavekit_testkit::Hardware;
 use wavekit_testkit::{Clang, HARDWARE_LOG, LEFT_OUT_FILE, TIER, full_tier};
 
 use crate::hardware;
-use crate::shell::{cargo, execute, status};
+use crate::shell::{WITHOUT_GPT2, cargo, execute, on_gpt2, status};
 
 /// Runs the everyday tests, or with --all every test
 #[derive(clap::Args)]
@@ -45,25 +45,34 @@ impl Args {
 
         let left_out = tempfile::NamedTempFile::new()?;
         let mut test = cargo();
-        test.args(["test", "--workspace", "--no-fail-fast"]);
+        test.args(["test", "--workspace", WITHOUT_GPT2]);
         let all = self.all || full_tier();
         // Listing the API compiles every published crate once more.
         test.args((!all).then_some("--exclude=tests-api"));
         // No doc test launches on the GPU.
         test.args(self.hardware.then_some("--tests"));
-        test.args(&self.filter).arg("--").args(&self.arguments);
-        test.env(LEFT_OUT_FILE, left_out.path());
-        if all {
-            test.env(TIER, "all");
-        }
-        if !self.gpu.is_empty() {
-            let names: Vec<_> = self.gpu.iter().map(Gpu::to_string).collect();
-            test.env("WAVEKIT_GPUS", names.join(","));
-        }
-        let result = match hardware {
+        let choose = |test: &mut Command| {
+            test.arg("--no-fail-fast").args(&self.filter);
+            test.arg("--").args(&self.arguments);
+            test.env(LEFT_OUT_FILE, left_out.path());
+            if all {
+                test.env(TIER, "all");
+            }
+            if !self.gpu.is_empty() {
+                let names: Vec<_> = self.gpu.iter().map(Gpu::to_string).collect();
+                test.env("WAVEKIT_GPUS", names.join(","));
+            }
+        };
+        choose(&mut test);
+        let mut result = match hardware {
             Some(hardware) => on_hardware(&mut test, hardware),
             None => execute(&mut test, "cargo test"),
         };
+        if all && !self.hardware {
+            let mut test = on_gpt2("test");
+            choose(&mut test);
+            result = result.and(execute(&mut test, "GPT-2's cargo test"));
+        }
 
         let left_out = fs::read_to_string(left_out)?;
         for line in BTreeSet::from_iter(left_out.lines()) {

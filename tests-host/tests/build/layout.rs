@@ -8,7 +8,7 @@ use cargo_metadata::{DependencyKind, MetadataCommand, Package};
 use tests_host::root;
 
 /// Each crate, and the crates of the workspace that it may depend on.
-const ALLOWED: [(&str, &str); 22] = [
+const ALLOWED: [(&str, &str); 23] = [
     ("wavekit-abi-table", ""),
     ("wavekit-chips", ""),
     ("wavekit-hip", ""),
@@ -45,6 +45,11 @@ const ALLOWED: [(&str, &str); 22] = [
     // Each stands against the code that it would otherwise share.
     ("hip-double", "wavekit-object wavekit-sim"),
     ("tests-model", ""),
+    // The first two are published, and the others are for its tests.
+    (
+        "gpt2",
+        "wavekit-build wavekit-run hip-double wavekit-testkit",
+    ),
     ("wavekit-bench", ANY),
     ("xtask", ANY),
     ("manual", ANY),
