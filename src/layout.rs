@@ -9,10 +9,10 @@ pub const LDS_STEP: usize = 256;
 pub const LDS_ALIGN: usize = 16;
 
 /// The bytes that one round of a workgroup collective can exchange.
-pub const SCRATCH_HALF: usize = 512;
+pub const MAILBOX_HALF: usize = 512;
 
 /// The LDS that a kernel pays if it uses a workgroup collective.
-pub const SCRATCH_BYTES: usize = 2 * SCRATCH_HALF;
+pub const MAILBOX_BYTES: usize = 2 * MAILBOX_HALF;
 
 /// Added to the address space of a load from memory that the kernel does not change.
 pub const READ_ONLY: u32 = 0x10;

@@ -5,12 +5,12 @@ use wavekit::prelude::*;
 
 const THREADS: u32 = 256;
 const ITEMS: usize = 4;
-const TILE: usize = THREADS as usize * ITEMS;
+const CHUNK: usize = THREADS as usize * ITEMS;
 
 type Items = [f32; ITEMS];
 
 kernel! {
-    /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once.
+    /// One workgroup a row. The last chunk stays in registers, so a row of one chunk is loaded once.
     /// The variance is taken around the mean, because `E[x²] - E[x]²` loses its digits when the mean
     /// is large. It traps if a slice is too short.
     #[workgroup(THREADS)]
@@ -24,26 +24,26 @@ kernel! {
 
         // Measured from the row's first value, the sum stays small and a constant row is exact.
         let first = x.load(0);
-        let offsets = |wg: &Workgroup<_>, tile| -> Items {
-            wg.load_or(tile, first).map(|v| v.widen() - first.widen())
+        let offsets = |wg: &Workgroup<_>, chunk| -> Items {
+            wg.load_or(chunk, first).map(|v| v.widen() - first.widen())
         };
 
-        let (x, x_tail) = x.split_tail(TILE);
-        let (y, y_tail) = y.split_tail(TILE);
-        let (weight, weight_tail) = weight.slice(..cols).split_tail(TILE);
-        let (bias, bias_tail) = bias.slice(..cols).split_tail(TILE);
+        let (x, x_tail) = x.split_tail(CHUNK);
+        let (y, y_tail) = y.split_tail(CHUNK);
+        let (weight, weight_tail) = weight.slice(..cols).split_tail(CHUNK);
+        let (bias, bias_tail) = bias.slice(..cols).split_tail(CHUNK);
         let tail = offsets(wg, x_tail);
 
         let mut sum: f32 = tail.iter().sum();
-        for tile in 0..x.len() / TILE {
-            sum += offsets(wg, x.chunk(tile, TILE)).iter().sum::<f32>();
+        for at in 0..x.len() / CHUNK {
+            sum += offsets(wg, x.chunk(at, CHUNK)).iter().sum::<f32>();
         }
         let mean = wg.reduce(sum, Sum) * per_value;
 
         let inside = |i| wg.thread() * ITEMS as u32 + (i as u32) < x_tail.len() as u32;
         let mut squares = add_squares(0.0, from_fn(|i| if inside(i) { tail[i] - mean } else { 0.0 }));
-        for tile in 0..x.len() / TILE {
-            squares = add_squares(squares, offsets(wg, x.chunk(tile, TILE)).map(|v| v - mean));
+        for at in 0..x.len() / CHUNK {
+            squares = add_squares(squares, offsets(wg, x.chunk(at, CHUNK)).map(|v| v - mean));
         }
         let scale = fast::rsqrt(fast::fma(wg.reduce(squares, Sum), per_value, epsilon));
 
@@ -54,9 +54,9 @@ kernel! {
             wg.store::<f32, ITEMS>(y, from_fn(|i| fast::fma(normal[i], weight[i], bias[i])));
         };
         finish(tail, weight_tail, bias_tail, y_tail);
-        for tile in 0..x.len() / TILE {
-            let [x, weight, bias] = [x, weight, bias].map(|row| row.chunk(tile, TILE));
-            let y = y.chunk(tile, TILE);
+        for at in 0..x.len() / CHUNK {
+            let [x, weight, bias] = [x, weight, bias].map(|row| row.chunk(at, CHUNK));
+            let y = y.chunk(at, CHUNK);
             finish(offsets(wg, x), weight, bias, y);
         }
     }

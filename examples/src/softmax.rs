@@ -5,10 +5,10 @@ use wavekit::prelude::*;
 
 const THREADS: u32 = 256;
 const ITEMS: usize = 8;
-const TILE: usize = THREADS as usize * ITEMS;
+const CHUNK: usize = THREADS as usize * ITEMS;
 
 kernel! {
-    /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once.
+    /// One workgroup a row. The last chunk stays in registers, so a row of one chunk is loaded once.
     /// A logit of minus infinity gives 0. It traps if a row is not all inside `x` and `y`.
     #[workgroup(THREADS)]
     fn softmax(wg, x: Global<f16>, y: Global<f32>, cols: usize) {
@@ -16,12 +16,12 @@ kernel! {
             return;
         }
         let start = wg.id_xyz()[0] as usize * cols;
-        let (x, x_tail) = x.slice(start..start + cols).split_tail(TILE);
-        let (y, y_tail) = y.slice(start..start + cols).split_tail(TILE);
+        let (x, x_tail) = x.slice(start..start + cols).split_tail(CHUNK);
+        let (y, y_tail) = y.slice(start..start + cols).split_tail(CHUNK);
 
         let mut own = Running { max: f32::MIN, sum: 0.0 };
-        for tile in 0..x.len() / TILE {
-            own.add(wg.load_or(x.chunk(tile, TILE), f16::NEG_INFINITY).widen());
+        for at in 0..x.len() / CHUNK {
+            own.add(wg.load_or(x.chunk(at, CHUNK), f16::NEG_INFINITY).widen());
         }
         let tail = own.add(wg.load_or(x_tail, f16::NEG_INFINITY).widen());
 
@@ -30,8 +30,8 @@ kernel! {
         let scale = fast::recip(wg.reduce(own.sum * rescale, Sum));
 
         wg.store(y_tail, tail.map(|power| power * (rescale * scale)));
-        for tile in 0..x.len() / TILE {
-            let (x, y) = (x.chunk(tile, TILE), y.chunk(tile, TILE));
+        for at in 0..x.len() / CHUNK {
+            let (x, y) = (x.chunk(at, CHUNK), y.chunk(at, CHUNK));
             let logits = wg.load_or(x, f16::NEG_INFINITY).widen();
             wg.store(y, powers(logits, max).map(|power| power * scale));
         }

@@ -1,9 +1,9 @@
-//! Static LDS, which Rust cannot declare: one global for each size, and the collectives' scratch.
+//! Static LDS, which Rust cannot declare: one global for each size, and the collectives' mailbox.
 //!
 //! A kernel is charged only for the globals that are left in it after inlining.
 
 use super::{family, function};
-use crate::layout::{LDS_ALIGN, LDS_STEP, SCRATCH_BYTES};
+use crate::layout::{LDS_ALIGN, LDS_STEP, MAILBOX_BYTES};
 use crate::target::Chip;
 
 pub fn functions(chip: &Chip) -> String {
@@ -18,8 +18,8 @@ pub fn functions(chip: &Chip) -> String {
         "",
         steps.map(|step| (step, address(&format!("lds.{step}")))),
     );
-    for name in ["scratch", "spare_scratch"] {
-        ir += &global(&format!("{name}.bytes"), SCRATCH_BYTES);
+    for name in ["mailbox", "spare_mailbox"] {
+        ir += &global(&format!("{name}.bytes"), MAILBOX_BYTES);
         ir += &function("ptr", name, "", &address(&format!("{name}.bytes")));
     }
     // LLVM puts a global of no size after all the others.
@@ -30,7 +30,7 @@ pub fn functions(chip: &Chip) -> String {
     // The assembler sees this statement only if the kernel uses its result.
     let refusal: String = format!(
         "%address = call i32 asm \".error \\22too much LDS: workgroup collectives need \
-         {SCRATCH_BYTES} bytes beside the kernel's own, and {} has {} in all. Declare less\\22\", \
+         {MAILBOX_BYTES} bytes beside the kernel's own, and {} has {} in all. Declare less\\22\", \
          \"=s\"() nounwind willreturn memory(none)\n\
          %lds = inttoptr i32 %address to ptr addrspace(3)\n\
          %flat = addrspacecast ptr addrspace(3) %lds to ptr\n\
@@ -38,7 +38,7 @@ pub fn functions(chip: &Chip) -> String {
         chip.name(),
         chip.lds_bytes(),
     );
-    ir + &function("ptr", "no_room_for_scratch", "", &refusal)
+    ir + &function("ptr", "no_room_for_mailbox", "", &refusal)
 }
 
 fn global(name: &str, bytes: usize) -> String {

@@ -39,7 +39,7 @@ checks! {
     some_lanes_are_idle(): "some lanes of the wave are idle, and a product needs all",
     width_is_not_a_power_of_two(width): "the width " " is not a power of two",
     no_such_thread(thread, size): "there is no thread " " in a workgroup of " "",
-    state_was_not_cleared(tile, groups): "the state was not cleared: it hands out tile " " of " "",
+    state_was_not_cleared(chunk, groups): "the state was not cleared: it hands out chunk " " of " "",
     storage_is_too_short(len, needed): "the storage has " " elements, and needs " "",
     kernel_is_of_another_algorithm(): "the kernel calls another algorithm of `grid` than the host asks for",
     kernel_has_other_types_than_the_host_expects(): "the kernel's types do not fit what the host asks for",

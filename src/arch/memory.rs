@@ -27,12 +27,12 @@ linked! {
     pub safe fn lds(steps: u32) -> *mut u8;
     /// The LDS that the launch adds to the kernel's own.
     pub safe fn launch_lds() -> *mut u8;
-    /// The scratch of the kernel's `Workgroup`.
-    pub safe fn scratch() -> *mut u8;
-    /// The scratch of collectives that have no `Workgroup`.
-    pub safe fn spare_scratch() -> *mut u8;
+    /// The mailbox of the kernel's `Workgroup`.
+    pub safe fn mailbox() -> *mut u8;
+    /// The mailbox of collectives that have no `Workgroup`.
+    pub safe fn spare_mailbox() -> *mut u8;
     /// Fails the build if its result is used.
-    pub safe fn no_room_for_scratch() -> *mut u8;
+    pub safe fn no_room_for_mailbox() -> *mut u8;
     /// Keeps LLVM from joining the branches before and after it into one. It emits nothing.
     safe fn keep_branches_apart();
 }

@@ -11,7 +11,7 @@ use bytemuck::Pod;
 
 macro_rules! shuffles {
     ($($name:ident, $sync:ident, $argument:ident, $kind:ident, $method:literal;)*) => {$(
-        #[doc = concat!("[`Lanes::", $method, "`](crate::Lanes::", $method, ") in tiles of `width` lanes.")]
+        #[doc = concat!("[`Lanes::", $method, "`](crate::Lanes::", $method, ") in groups of `width` lanes.")]
         ///
         /// A width above the wave size means the wave. One that is not a power of two traps.
         #[inline(always)]

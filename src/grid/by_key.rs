@@ -4,7 +4,7 @@
 use super::launch::{Algorithm, THREADS, Threads, claim};
 use crate::combine::Combine;
 use crate::group::{Group, each, runs, segments};
-use crate::memory::{Global, Slice, Source};
+use crate::memory::{AnySpace, Global, Slice};
 use crate::number::Tuple;
 use crate::op::Sum;
 use crate::words;
@@ -18,7 +18,7 @@ use bytemuck::Pod;
 #[inline(always)]
 pub fn reduce_by_key<K: Pod, T: Pod>(
     wg: &mut Workgroup<Fixed<256>>,
-    from: (Slice<K, impl Source>, Slice<T, impl Source>),
+    from: (Slice<K, impl AnySpace>, Slice<T, impl AnySpace>),
     to: (Global<K>, Global<T>),
     state: Global<u64>,
     step: u32,
@@ -28,9 +28,9 @@ pub fn reduce_by_key<K: Pod, T: Pod>(
     Algorithm::ByKey.options(step, from.0.len());
     let values = from.1.slice(..from.0.len());
     sized!(size_of::<K>() + size_of::<T>(), |N| {
-        let load = inlined!(|wg: &Threads, tile: usize| -> [T; N] {
-            let tile = values.chunk(tile, THREADS * N);
-            wg.load_or(tile, tile.load(0))
+        let load = inlined!(|wg: &Threads, chunk: usize| -> [T; N] {
+            let chunk = values.chunk(chunk, THREADS * N);
+            wg.load_or(chunk, chunk.load(0))
         });
         reduce_runs(wg, from.0, load, to, state, &same, &op)
     });
@@ -42,7 +42,7 @@ pub fn reduce_by_key<K: Pod, T: Pod>(
 #[inline(always)]
 pub fn run_length_encode<K: Pod>(
     wg: &mut Workgroup<Fixed<256>>,
-    keys: Slice<K, impl Source>,
+    keys: Slice<K, impl AnySpace>,
     to: (Global<K>, Global<u32>),
     state: Global<u64>,
     step: u32,
@@ -65,7 +65,7 @@ pub fn run_length_encode<K: Pod>(
 #[inline(always)]
 fn reduce_runs<K: Pod, T: Pod, C: Combine<T>, const N: usize>(
     wg: &mut Threads,
-    all: Slice<K, impl Source>,
+    all: Slice<K, impl AnySpace>,
     load_values: impl FnOnce(&Threads, usize) -> [T; N],
     to: (Global<K>, Global<T>),
     state: Global<u64>,
@@ -73,17 +73,17 @@ fn reduce_runs<K: Pod, T: Pod, C: Combine<T>, const N: usize>(
     op: &C,
 ) {
     let ticket = claim(wg, state, all.len(), N);
-    let (start, tile) = (
+    let (start, chunk) = (
         ticket.tile() * THREADS * N,
         all.chunk(ticket.tile(), THREADS * N),
     );
-    if tile.is_empty() {
+    if chunk.is_empty() {
         return;
     }
     let earlier: K = all.load(start.saturating_sub(1));
     let (keys, values): ([K; N], [T; N]) =
-        (wg.load_or(tile, earlier), load_values(wg, ticket.tile()));
-    let exists: [bool; N] = wg.exists(tile.len());
+        (wg.load_or(chunk, earlier), load_values(wg, ticket.tile()));
+    let exists: [bool; N] = wg.exists(chunk.len());
     let mut heads = wg.head_flags(keys, Some(earlier), inlined!(|a, b| !same(a, b)));
     heads[0] |= start == 0 && wg.thread() == 0;
     let heads: [bool; N] = each(inlined!(|item: usize| heads[item] & exists[item]));
@@ -120,7 +120,7 @@ fn reduce_runs<K: Pod, T: Pod, C: Combine<T>, const N: usize>(
         }
         running = extend(running, item);
     }
-    if start + tile.len() == all.len() && wg.thread() as usize == THREADS - 1 {
+    if start + chunk.len() == all.len() && wg.thread() as usize == THREADS - 1 {
         end_run(runs, running);
         state.store(0, runs.into());
     }

@@ -3,7 +3,7 @@
 use super::launch::{Algorithm, Storage, THREADS, Threads, room, share};
 use super::vectors::Vectors;
 use crate::group::{Group, each, histogram as counts};
-use crate::memory::{Global, Lds, Slice, Source, Space};
+use crate::memory::{AnySpace, Global, Lds, Slice, Space};
 use crate::sync::{Ordering, Scope};
 use crate::workgroup::{Fixed, Workgroup};
 use bytemuck::Pod;
@@ -18,21 +18,21 @@ use bytemuck::Pod;
 pub fn histogram<T: Pod>(
     wg: &mut Workgroup<Fixed<256>>,
     storage: Lds<Storage>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     counts: Global<u32>,
     step: u32,
     bin: impl Fn(T) -> u32,
 ) {
     Algorithm::Histogram.options(step, x.len());
     let words: Lds<u32> = room(wg, storage).words();
-    let (tile, part, parts) = (
+    let (chunk, part, parts) = (
         sized!(size_of::<T>(), |N| THREADS * N),
         wg.id(),
         wg.groups(),
     );
-    let tiles = share(x.len(), tile, part, parts);
+    let chunks = share(x.len(), chunk, part, parts);
     let own = x.slice(
-        (tiles.start as usize * tile).min(x.len())..(tiles.end as usize * tile).min(x.len()),
+        (chunks.start as usize * chunk).min(x.len())..(chunks.end as usize * chunk).min(x.len()),
     );
     if counts.len() > words.len() {
         return count(wg, own, counts, Scope::Device, &bin);
@@ -48,7 +48,7 @@ pub fn histogram<T: Pod>(
 #[inline(always)]
 pub(super) fn count_in_lds<T: Pod>(
     wg: &Threads,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     local: Lds<u32>,
     bin: &impl Fn(T) -> u32,
 ) {
@@ -71,7 +71,7 @@ pub(super) fn add(counts: Global<u32>, bin: usize, count: u32) {
 #[inline(always)]
 fn count<T: Pod>(
     wg: &Threads,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     counts: Slice<u32, impl Space>,
     scope: Scope,
     bin: &impl Fn(T) -> u32,

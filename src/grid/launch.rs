@@ -33,12 +33,12 @@ impl Algorithm {
     }
 }
 
-/// The workgroup's tile of `len` items, of which a thread takes `items`. `state` starts with the count
+/// The workgroup's chunk of `len` items, of which a thread takes `items`. `state` starts with the count
 /// that goes back to the host.
 #[inline(always)]
 pub(super) fn claim(wg: &mut Threads, state: Global<u64>, len: usize, items: usize) -> Ticket {
-    let tiles: usize = len.div_ceil(THREADS * items).max(1);
-    check::kernel_has_other_types_than_the_host_expects(tiles == wg.groups() as usize);
+    let chunks: usize = len.div_ceil(THREADS * items).max(1);
+    check::kernel_has_other_types_than_the_host_expects(chunks == wg.groups() as usize);
     wg.claim_tile(state.slice(1..))
 }
 

@@ -5,7 +5,7 @@ use super::vectors::Vectors;
 use crate::arch::lanes;
 use crate::combine::{Algebra, Combine, Monoid};
 use crate::group::{Group, runs};
-use crate::memory::{Global, Slice, Source};
+use crate::memory::{AnySpace, Global, Slice};
 use crate::number::{Number, Tuple};
 use crate::target::WAVE_SIZE;
 use crate::wave::Segment;
@@ -22,7 +22,7 @@ const WAVES: u32 = THREADS as u32 / WAVE_SIZE;
 #[inline(always)]
 pub fn reduce<T: Pod>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     out: Global<T>,
     state: Global<u64>,
     step: u32,
@@ -36,7 +36,7 @@ pub fn reduce<T: Pod>(
 #[inline(always)]
 pub fn map_reduce<T: Pod, U: Pod, C: Combine<U>>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     out: Global<U>,
     state: Global<u64>,
     step: u32,
@@ -63,7 +63,7 @@ pub fn map_reduce<T: Pod, U: Pod, C: Combine<U>>(
 #[inline(always)]
 pub fn arg_min<T: Number + PartialOrd>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     out: Global<Tuple<T, u32>>,
     state: Global<u64>,
     step: u32,
@@ -75,7 +75,7 @@ pub fn arg_min<T: Number + PartialOrd>(
 #[inline(always)]
 pub fn arg_max<T: Number + PartialOrd>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     out: Global<Tuple<T, u32>>,
     state: Global<u64>,
     step: u32,
@@ -86,7 +86,7 @@ pub fn arg_max<T: Number + PartialOrd>(
 #[inline(always)]
 fn locate<T: Number + PartialOrd>(
     wg: &mut Threads,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     out: Global<Tuple<T, u32>>,
     state: Global<u64>,
     step: u32,
@@ -111,8 +111,8 @@ fn locate<T: Number + PartialOrd>(
 #[inline(always)]
 pub fn segmented_reduce<T: Pod, C: Combine<T>>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
-    offsets: Slice<u32, impl Source>,
+    x: Slice<T, impl AnySpace>,
+    offsets: Slice<u32, impl AnySpace>,
     out: Global<T>,
     step: u32,
     op: C,
@@ -151,7 +151,7 @@ pub fn segmented_reduce<T: Pod, C: Combine<T>>(
 /// Part `part` of `parts` of `x`, combined, in every lane of the wave.
 #[inline(always)]
 fn fold<T: Pod, U: Pod, C: Combine<U>>(
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     part: u32,
     parts: u32,
     map: &impl Fn(usize, T) -> U,

@@ -4,7 +4,7 @@ use super::launch::{Algorithm, THREADS, claim};
 use super::vectors::Vectors;
 use crate::combine::Combine;
 use crate::group::{Group, runs};
-use crate::memory::{Global, Slice, Source};
+use crate::memory::{AnySpace, Global, Slice};
 use crate::target::WAVE_SIZE;
 use crate::wave::Segment;
 use crate::words;
@@ -20,7 +20,7 @@ const WAVE: Segment = Segment::full(WAVE_SIZE);
 #[inline(always)]
 pub fn scan<T: Pod, C: Combine<T>>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     y: Global<T>,
     state: Global<u64>,
     step: u32,
@@ -47,8 +47,8 @@ pub fn scan<T: Pod, C: Combine<T>>(
                 runs::last(WAVE, running),
             );
         }
-        let (in_tile, total) = wg.across_waves(own, false, op.neutral(), &join);
-        let before = op.join(wg.look_back_by(ticket, total, op.neutral(), join), in_tile);
+        let (in_chunk, total) = wg.across_waves(own, false, op.neutral(), &join);
+        let before = op.join(wg.look_back_by(ticket, total, op.neutral(), join), in_chunk);
 
         let is_first: bool = piece == 0 && wg.thread() == 0;
         for row in 0..Rows::ROWS {

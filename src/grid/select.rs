@@ -5,7 +5,7 @@ use super::launch::{Algorithm, THREADS, claim};
 use crate::arch::lanes;
 use crate::group::strided::Strided;
 use crate::group::{Group, each};
-use crate::memory::{Global, Slice, Source};
+use crate::memory::{AnySpace, Global, Slice};
 use crate::op::Sum;
 use crate::target::WAVE_SIZE;
 use crate::workgroup::{Fixed, Workgroup};
@@ -21,7 +21,7 @@ const KEPT: u32 = 1 << 31;
 #[inline(always)]
 pub fn select<T: Pod>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     kept: Global<T>,
     state: Global<u64>,
     step: u32,
@@ -35,7 +35,7 @@ pub fn select<T: Pod>(
 #[inline(always)]
 pub fn partition<T: Pod>(
     wg: &mut Workgroup<Fixed<256>>,
-    x: Slice<T, impl Source>,
+    x: Slice<T, impl AnySpace>,
     kept: Global<T>,
     rest: Global<T>,
     state: Global<u64>,
@@ -45,16 +45,16 @@ pub fn partition<T: Pod>(
     Algorithm::Select.options(step, x.len());
     sized!(size_of::<T>(), |N| {
         let ticket = claim(wg, state, x.len(), N);
-        let (start, tile) = (
+        let (start, chunk) = (
             ticket.tile() * THREADS * N,
             x.chunk(ticket.tile(), THREADS * N),
         );
-        let Some(last) = (tile.len() as u32).checked_sub(1) else {
+        let Some(last) = (chunk.len() as u32).checked_sub(1) else {
             return;
         };
         // SAFETY: the workgroup is whole waves.
         let order: Strided<N> = unsafe { Strided::in_pieces(&*wg, WAVE_SIZE) };
-        let items: [T; N] = order.load(tile, None);
+        let items: [T; N] = order.load(chunk, None);
         let keeps: [bool; N] = each(inlined!(|item: usize| {
             keep(start + order.place(item).min(last) as usize, items[item])
         }));
@@ -74,11 +74,11 @@ pub fn partition<T: Pod>(
             own += keeping.count_ones();
             lanes::pin_to_lane(fate | rank)
         }));
-        let (in_tile, total) = wg.across_waves(own, false, 0, &u32::wrapping_add);
+        let (in_chunk, total) = wg.across_waves(own, false, 0, &u32::wrapping_add);
         let before: u32 = wg.look_back(ticket, total, Sum);
 
         for item in 0..N {
-            let rank: usize = (before + in_tile + marks[item] % LEFT) as usize;
+            let rank: usize = (before + in_chunk + marks[item] % LEFT) as usize;
             if marks[item] & KEPT != 0 {
                 kept.store_items_within(rank, [items[item]]);
             } else if marks[item] & LEFT != 0 {
@@ -86,7 +86,7 @@ pub fn partition<T: Pod>(
                 rest.store_items_within(index.wrapping_sub(rank), [items[item]]);
             }
         }
-        if start + tile.len() == x.len() && wg.thread() == 0 {
+        if start + chunk.len() == x.len() && wg.thread() == 0 {
             state.store(0, (before + total).into());
         }
     });

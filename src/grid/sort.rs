@@ -1,6 +1,6 @@
 //! A stable radix sort of an array, a byte at a time from the lowest.
 //!
-//! Each workgroup has a share of consecutive tiles. For each byte, one launch counts the digits of each
+//! Each workgroup has a share of consecutive chunks. For each byte, one launch counts the digits of each
 //! share, and a second moves the items. No workgroup waits for another. Adding each count to a tree
 //! of three levels spares a launch that scans them.
 
@@ -10,7 +10,7 @@ use crate::arch::check;
 use crate::group::strided::Strided;
 use crate::group::{Group, each};
 use crate::key::{Bits, Order, SortKey};
-use crate::memory::{Global, Lds, Slice, Source};
+use crate::memory::{AnySpace, Global, Lds, Slice};
 use crate::op::Sum;
 use crate::workgroup::radix::Counters;
 use crate::workgroup::storage::Room;
@@ -32,7 +32,7 @@ const CHILDREN: u32 = 16;
 pub fn sort<T: Pod, K: SortKey>(
     wg: &mut Workgroup<Fixed<256>>,
     storage: Lds<Storage>,
-    from: Slice<T, impl Source>,
+    from: Slice<T, impl AnySpace>,
     to: Global<T>,
     state: Global<u64>,
     step: u32,
@@ -57,7 +57,7 @@ pub fn sort<T: Pod, K: SortKey>(
 pub fn sort_pairs<T: Pod, V: Pod, K: SortKey>(
     wg: &mut Workgroup<Fixed<256>>,
     storage: Lds<Storage>,
-    from: (Slice<T, impl Source>, Slice<V, impl Source>),
+    from: (Slice<T, impl AnySpace>, Slice<V, impl AnySpace>),
     to: (Global<T>, Global<V>),
     state: Global<u64>,
     step: u32,
@@ -94,22 +94,22 @@ pub fn sort_pairs<T: Pod, V: Pod, K: SortKey>(
             size_of::<V>()
         },
         |N| {
-            let (len, tile): (usize, usize) = (from.0.len(), THREADS * N);
-            let tiles = share(len, tile, wg.id(), wg.groups());
+            let (len, chunk): (usize, usize) = (from.0.len(), THREADS * N);
+            let chunks = share(len, chunk, wg.id(), wg.groups());
             if !moves {
-                let own =
-                    (tiles.start as usize * tile).min(len)..(tiles.end as usize * tile).min(len);
+                let own = (chunks.start as usize * chunk).min(len)
+                    ..(chunks.end as usize * chunk).min(len);
                 let counts: Lds<u32> = room.words().slice(..DIGITS);
                 count_in_lds(wg, from.0.slice(own), counts, &digit);
                 return publish(wg, tree, counts.load(wg.thread() as usize));
             }
             let (mut next, values) = (first_place(wg, tree), from.1.slice(..len));
-            for number in tiles {
+            for number in chunks {
                 let from = (
-                    from.0.chunk(number as usize, tile),
-                    values.chunk(number as usize, tile),
+                    from.0.chunk(number as usize, chunk),
+                    values.chunk(number as usize, chunk),
                 );
-                next = move_tile::<T, V, N>(&room, from, to, next, &digit);
+                next = move_chunk::<T, V, N>(&room, from, to, next, &digit);
             }
         }
     );
@@ -156,12 +156,12 @@ fn first_place(wg: &Threads, tree: Global<u32>) -> u32 {
     before + wg.scan(total, Sum).exclusive
 }
 
-/// Sorts a tile by its digit in LDS, so that each run is stored in one piece. `next` is where the next
+/// Sorts a chunk by its digit in LDS, so that each run is stored in one piece. `next` is where the next
 /// item with the caller's digit goes, before and after.
 #[inline(always)]
-fn move_tile<T: Pod, V: Pod, const N: usize>(
+fn move_chunk<T: Pod, V: Pod, const N: usize>(
     room: &Room<Fixed<256>>,
-    from: (Slice<T, impl Source>, Slice<V, impl Source>),
+    from: (Slice<T, impl AnySpace>, Slice<V, impl AnySpace>),
     to: (Global<T>, Global<V>),
     next: u32,
     digit: &impl Fn(T) -> u32,
@@ -175,7 +175,7 @@ fn move_tile<T: Pod, V: Pod, const N: usize>(
         |item: usize| digit(keys[item]) | missing(item)
     )));
 
-    // From a place in the sorted tile to one in the array, for each digit. It lies after the tile.
+    // From a place in the sorted chunk to one in the array, for each digit. It lies after the chunk.
     let shifts: Lds<u32> = room.words().slice(16 * THREADS..);
     let staging = room.staging::<T, N>();
     wg.meet();
@@ -185,7 +185,7 @@ fn move_tile<T: Pod, V: Pod, const N: usize>(
         unsafe { staging.set(staging.contain(ranked.places[item]), keys[item]) };
     }
     wg.meet();
-    // SAFETY: each striped place is one of the tile's.
+    // SAFETY: each striped place is one of the chunk's.
     let keys: [T; N] = each(inlined!(|item: usize| unsafe {
         staging.get(striped.place(item))
     }));

@@ -2,7 +2,7 @@
 
 use crate::arch::lanes;
 use crate::group::each;
-use crate::memory::{Slice, Source, Space};
+use crate::memory::{AnySpace, Slice, Space};
 use crate::target::WAVE_SIZE;
 use bytemuck::Pod;
 
@@ -21,7 +21,7 @@ impl<const N: usize, const V: usize> Vectors<N, V> {
 
     /// The caller's items. One past the end of `piece` is its last, or zeros if it has none.
     #[inline(always)]
-    pub fn load<T: Pod>(piece: Slice<T, impl Source>) -> [T; N] {
+    pub fn load<T: Pod>(piece: Slice<T, impl AnySpace>) -> [T; N] {
         let mut items: [T; N] = [T::zeroed(); N];
         if piece.len() >= Self::PIECE {
             for row in 0..Self::ROWS {

@@ -5,7 +5,7 @@ use super::strided::Strided;
 use super::{Group, extremes, histogram, segments};
 use crate::combine::Combine;
 use crate::key::{Order, SortKey};
-use crate::memory::{Lds, Slice, Source, Space};
+use crate::memory::{AnySpace, Lds, Slice, Space};
 use crate::number::Number;
 use crate::op::{Max, Min, Operator, Scan};
 use crate::sync;
@@ -73,7 +73,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
         extremes::locate(self, [value], index, Max)
     }
 
-    /// The least item, and its first place in the tile.
+    /// The least item, and its first place in the chunk.
     #[inline(always)]
     pub fn arg_min_items<T: Number + PartialEq, const N: usize>(self, items: [T; N]) -> (T, u32)
     where
@@ -82,7 +82,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
         extremes::locate(self, items, self.member() * N as u32, Min)
     }
 
-    /// The greatest item, and its first place in the tile.
+    /// The greatest item, and its first place in the chunk.
     #[inline(always)]
     pub fn arg_max_items<T: Number + PartialEq, const N: usize>(self, items: [T; N]) -> (T, u32)
     where
@@ -91,7 +91,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
         extremes::locate(self, items, self.member() * N as u32, Max)
     }
 
-    /// The first `K` keys that [`sort`](Self::sort) would give, and their places in the tile. Past
+    /// The first `K` keys that [`sort`](Self::sort) would give, and their places in the chunk. Past
     /// `len`, the place is `u32::MAX`.
     #[inline(always)]
     pub fn top_k<const K: usize, T: SortKey, const N: usize>(
@@ -104,36 +104,36 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
     }
 }
 
-/// Striped tiles and exchanges, among the active lanes. They are those of a
+/// Striped chunks and exchanges, among the active lanes. They are those of a
 /// [`Workgroup`](crate::Workgroup#method.load_striped_or). With three active lanes:
 ///
 /// | | first | second | third |
 /// | --- | --- | --- | --- |
-/// | `load_striped_or(tile, 0)` of 10 to 14 | 10, 13 | 11, 14 | 12, 0 |
+/// | `load_striped_or(chunk, 0)` of 10 to 14 | 10, 13 | 11, 14 | 12, 0 |
 /// | `striped_to_blocked` of those | 10, 11 | 12, 13 | 14, 0 |
 /// | `scatter` of those, with ranks 4, 3, 2, 1, 0, 9 and a `len` of 5 | 14, 13 | 12, 11 | 10, any |
 ///
 /// An exchange takes a store and a load of LDS for each item, and no barrier. `room` must be the
-/// tile's own, such as a [`chunk`](Slice::chunk) of an array. It traps unless that has `WIDTH * N`
+/// lane group's own, such as a [`chunk`](Slice::chunk) of an array. It traps unless that has `WIDTH * N`
 /// elements.
 impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
-    /// The caller's striped items of `tile`, with `fill` in place of those past its end.
+    /// The caller's striped items of `chunk`, with `fill` in place of those past its end.
     #[inline(always)]
     pub fn load_striped_or<T: Pod, const N: usize>(
         self,
-        tile: Slice<T, impl Source>,
+        chunk: Slice<T, impl AnySpace>,
         fill: T,
     ) -> [T; N] {
-        Strided::striped(self).load(tile, Some(fill))
+        Strided::striped(self).load(chunk, Some(fill))
     }
 
-    /// Stores those of the caller's striped items that fall inside `tile`.
+    /// Stores those of the caller's striped items that fall inside `chunk`.
     #[inline(always)]
-    pub fn store_striped<T: Pod, const N: usize>(self, tile: Slice<T, impl Space>, items: [T; N]) {
-        Strided::striped(self).store(tile, items);
+    pub fn store_striped<T: Pod, const N: usize>(self, chunk: Slice<T, impl Space>, items: [T; N]) {
+        Strided::striped(self).store(chunk, items);
     }
 
-    /// The striped items of a tile of which each lane has consecutive ones.
+    /// The striped items of a chunk of which each lane has consecutive ones.
     #[doc(alias = "WarpExchange")]
     #[inline(always)]
     pub fn blocked_to_striped<T: Pod, const N: usize>(self, items: [T; N], room: Lds<T>) -> [T; N] {
@@ -173,7 +173,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
 }
 
 /// Histograms of the first `len` items of the active lanes, each of which can then read all of `counts`.
-/// That must be the tile's own. If two lanes' items have the bins 0, 2 and 2, 7, four counts become
+/// That must be the lane group's own. If two lanes' items have the bins 0, 2 and 2, 7, four counts become
 /// 1, 0, 2, 0.
 ///
 /// An item takes one atomic addition in LDS.
@@ -204,7 +204,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
     }
 }
 
-/// Segments of a tile in which each active lane holds `N` consecutive items. They are those of a
+/// Segments of a chunk in which each active lane holds `N` consecutive items. They are those of a
 /// [`Workgroup`](crate::Workgroup#method.head_flags). With three lanes:
 ///
 /// | | lane 0 | lane 1 | lane 2 |

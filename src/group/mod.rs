@@ -54,7 +54,7 @@ pub(crate) trait Group: Copy {
         last
     }
 
-    /// Which of the caller's items are among the first `len` of the tile.
+    /// Which of the caller's items are among the first `len` of the chunk.
     #[inline(always)]
     fn exists<const N: usize>(self, len: usize) -> [bool; N] {
         let (whole, first): (bool, u32) =

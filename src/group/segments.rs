@@ -7,7 +7,7 @@ use crate::op::Scan;
 use crate::words;
 use bytemuck::{Pod, Zeroable};
 
-/// `with(earlier, item)` for each item. The tile's first takes `before`, or else gives `alone(item)`.
+/// `with(earlier, item)` for each item. The chunk's first takes `before`, or else gives `alone(item)`.
 #[inline(always)]
 pub(crate) fn with_previous<T: Pod, U: Zeroable + Copy, const N: usize>(
     group: impl Group,

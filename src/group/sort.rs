@@ -11,7 +11,7 @@ use crate::wave::{Lanes, Segment};
 use crate::words;
 use bytemuck::Pod;
 
-/// Sorts of the first `len` items of the tile, where each active lane holds `N` consecutive ones. All
+/// Sorts of the first `len` items of the chunk, where each active lane holds `N` consecutive ones. All
 /// are stable. The items after those are unspecified, before and after, and `len` may be more than
 /// there are.
 ///
@@ -24,7 +24,7 @@ use bytemuck::Pod;
 /// | `rank_keys(keys, 7, Descending)` | 2, 5 | 0, 3 | 6, 1 | 4, 7 |
 ///
 /// A network of `w` lanes has log₂`w` (log₂`w` + 1) / 2 steps. For each key of up to 32 bits a step is
-/// one or two instructions, and about six with values or ranks. Where a tile has idle lanes, each
+/// one or two instructions, and about six with values or ranks. Where a group has idle lanes, each
 /// step takes about fifty more.
 impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
     /// The keys in `order`.
@@ -200,7 +200,7 @@ fn nth_lane<const WIDTH: u32>(mask: u64, mut count: u32) -> u32 {
     lane
 }
 
-/// Tiles of `WIDTH` lanes, each wholly active or wholly idle.
+/// Groups of `WIDTH` lanes, each wholly active or wholly idle.
 #[derive(Clone, Copy)]
 struct Whole<const WIDTH: u32>;
 

@@ -160,7 +160,7 @@ impl<G: Group, T: Pod, const N: usize> Staging<G, T, N> {
     /// would meet in each bank.
     const CAN_TWIST: bool = matches!(size_of::<[T; N]>(), 32 | 64 | 128) && size_of::<T>() <= PIECE;
 
-    /// Where byte `offset` of the tile lies in an exchange. In each 128 bytes the pieces of a member
+    /// Where byte `offset` of the chunk lies in an exchange. In each 128 bytes the pieces of a member
     /// have another order. The pattern repeats within a stripe, so stripes stay equally far apart.
     #[inline(always)]
     fn twist(self, offset: u32) -> u32 {

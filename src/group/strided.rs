@@ -1,16 +1,16 @@
 //! Loads and stores of items that lie a fixed distance apart.
 
 use super::{Group, each};
-use crate::memory::{Slice, Source, Space};
+use crate::memory::{AnySpace, Slice, Space};
 use crate::words;
 use bytemuck::Pod;
 
-/// The places `first`, `first + stride` and so on, all below `tile`.
+/// The places `first`, `first + stride` and so on, all below `chunk`.
 #[derive(Clone, Copy)]
 pub(crate) struct Strided<const N: usize> {
     first: u32,
     stride: u32,
-    tile: u32,
+    chunk: u32,
 }
 
 impl<const N: usize> Strided<N> {
@@ -20,11 +20,11 @@ impl<const N: usize> Strided<N> {
         Self {
             first: group.member(),
             stride: group.members(),
-            tile: group.members() * N as u32,
+            chunk: group.members() * N as u32,
         }
     }
 
-    /// Each `width` neighbouring members have a piece of the tile, which is striped among them.
+    /// Each `width` neighbouring members have a piece of the chunk, which is striped among them.
     ///
     /// # Safety
     /// `width` is a power of two that divides the number of members.
@@ -34,7 +34,7 @@ impl<const N: usize> Strided<N> {
         Self {
             first: (group.member() - place) * N as u32 + place,
             stride: width,
-            tile: group.members() * N as u32,
+            chunk: group.members() * N as u32,
         }
     }
 
@@ -45,9 +45,9 @@ impl<const N: usize> Strided<N> {
 
     /// The items. One past the end of `slice` is `fill`, or without that the slice's last.
     #[inline(always)]
-    pub fn load<T: Pod>(self, slice: Slice<T, impl Source>, fill: Option<T>) -> [T; N] {
+    pub fn load<T: Pod>(self, slice: Slice<T, impl AnySpace>, fill: Option<T>) -> [T; N] {
         const { check_size::<T>(N) };
-        if slice.len() >= self.tile as usize {
+        if slice.len() >= self.chunk as usize {
             // SAFETY: every place is inside the slice.
             return each(inlined!(|item: usize| unsafe {
                 let own = slice.near(self.first);
@@ -79,7 +79,7 @@ impl<const N: usize> Strided<N> {
             let own = slice.near(self.first);
             own.store_items_unchecked(item * self.stride as usize, [items[item]]);
         });
-        if slice.len() >= self.tile as usize {
+        if slice.len() >= self.chunk as usize {
             for item in 0..N {
                 store(item);
             }
@@ -93,7 +93,7 @@ impl<const N: usize> Strided<N> {
     }
 }
 
-/// Keeps a tile far below 4 GiB.
+/// Keeps a chunk far below 4 GiB.
 const fn check_size<T>(count: usize) {
     assert!(
         count <= 1 << 20 && count * size_of::<T>() <= 1 << 20,

@@ -53,12 +53,12 @@ pub const fn is_run_time_function(name: &str) -> bool {
 /// kernel! {
 ///     /// Reverses each run of 128 words.
 ///     #[workgroup(128)]
-///     #[lds(tile: [u32; 128])]
+///     #[lds(shared: [u32; 128])]
 ///     fn reverse(wg, data: Global<u32>) {
 ///         let t = wg.thread() as usize;
-///         tile.store(t, data.load(wg.grid_thread()));
+///         shared.store(t, data.load(wg.grid_thread()));
 ///         sync::barrier();
-///         data.store(wg.grid_thread(), tile.load(127 - t));
+///         data.store(wg.grid_thread(), shared.load(127 - t));
 ///     }
 ///
 ///     /// Sums each run of `N` numbers, and adds `start`.

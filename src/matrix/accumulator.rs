@@ -4,7 +4,7 @@ use super::view::Run;
 use super::{Factor, Float, Left, Matrix, PerRow, Right, WAVE, each, packed};
 use crate::arch::lanes;
 use crate::arch::matrix::{self, LAYOUT, Operand, SIDE, SUMS};
-use crate::memory::{Source, Space};
+use crate::memory::{AnySpace, Space};
 use crate::number::{self, Accumulator as _};
 use crate::op::Operator;
 use crate::route::Shuffle;
@@ -51,7 +51,7 @@ impl Accumulator {
     /// The top left 16 x 16 elements of `from`, with zeros for those that it lacks.
     #[doc(alias = "load_matrix_sync")]
     #[inline(always)]
-    pub fn load<T: Float>(from: Matrix<T, impl Source>) -> Self {
+    pub fn load<T: Float>(from: Matrix<T, impl AnySpace>) -> Self {
         // SAFETY: the layout keeps a run in its block, and the lanes in order.
         let items: [T; SUMS] = unsafe { from.load(run()) };
         Self(each(inlined!(|at: u32| items[at as usize].to_sum())))

@@ -4,7 +4,7 @@ use super::view::Run;
 use super::{Factor, Matrix, WAVE, each};
 use crate::arch::lanes;
 use crate::arch::matrix::{self, FACTORS, LAYOUT, Operand, SIDE, SUMS};
-use crate::memory::{Source, Space};
+use crate::memory::{AnySpace, Space};
 use crate::route::Shuffle;
 use crate::wave::Segment;
 use core::marker::PhantomData;
@@ -47,7 +47,7 @@ impl<T: Factor> Left<T> {
     /// The top left 16 x 16 elements of `from`, with zeros for those that it lacks.
     #[doc(alias = "load_matrix_sync")]
     #[inline(always)]
-    pub fn load(from: Matrix<T, impl Source>) -> Self {
+    pub fn load(from: Matrix<T, impl AnySpace>) -> Self {
         // SAFETY: the layout keeps a run in its block.
         Self(
             bytemuck::cast(unsafe { from.load::<FACTORS>(run(true)) }),
@@ -107,7 +107,7 @@ impl<T: Factor> Right<T> {
     /// The top left 16 x 16 elements of `from`, with zeros for those that it lacks.
     #[doc(alias = "load_matrix_sync")]
     #[inline(always)]
-    pub fn load(from: Matrix<T, impl Source>) -> Self {
+    pub fn load(from: Matrix<T, impl AnySpace>) -> Self {
         // SAFETY: the layout keeps a run in its block, and says whether the lanes are in order.
         let items: [T; FACTORS] = unsafe { from.transposed().load(run(false)) };
         Self(bytemuck::cast(items), PhantomData)

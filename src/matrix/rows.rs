@@ -3,7 +3,7 @@
 use super::Float;
 use crate::arch::lanes;
 use crate::arch::matrix::{LAYOUT, SIDE};
-use crate::memory::{Slice, Source, Space};
+use crate::memory::{AnySpace, Slice, Space};
 
 /// One `f32` for each of the 16 rows of an [`Accumulator`](super::Accumulator). It takes one
 /// register, and its methods involve no other lane.
@@ -43,7 +43,7 @@ impl PerRow {
 
     /// The first 16 elements of `from`, with zeros for those that it lacks.
     #[inline(always)]
-    pub fn load<T: Float>(from: Slice<T, impl Source>) -> Self {
+    pub fn load<T: Float>(from: Slice<T, impl AnySpace>) -> Self {
         let [value] = from.load_items_or(LAYOUT.row(lanes::lane()) as usize, T::zeroed());
         Self(value.to_sum())
     }

@@ -4,7 +4,7 @@ use super::Matrix;
 use super::entry::Entry;
 use super::view::Run;
 use crate::arch::matrix::resized;
-use crate::memory::Source;
+use crate::memory::AnySpace;
 use core::marker::PhantomData;
 pub(super) use sealed::{At, Piece, Split};
 
@@ -88,8 +88,8 @@ macro_rules! with_count {
 }
 pub(super) use with_count;
 
-impl<T: Entry, S: Source, const R: usize, const C: usize> TileSource<T, R, C> for Matrix<T, S> {}
-impl<T: Entry, S: Source> sealed::Source<T> for Matrix<T, S> {
+impl<T: Entry, S: AnySpace, const R: usize, const C: usize> TileSource<T, R, C> for Matrix<T, S> {}
+impl<T: Entry, S: AnySpace> sealed::Source<T> for Matrix<T, S> {
     #[inline(always)]
     fn as_right(self) -> Self {
         self.transposed()

@@ -3,7 +3,7 @@
 use super::packed;
 use crate::arch::matrix::{self, PIECE, SIDE};
 use crate::arch::{self, copy, lanes, memory};
-use crate::memory::{GlobalSpace, Slice, Source, Space};
+use crate::memory::{AnySpace, GlobalSpace, Slice, Space};
 use bytemuck::Pod;
 use core::hint::cold_path;
 
@@ -45,7 +45,7 @@ pub(super) struct Run {
     pub in_order: bool,
 }
 
-impl<T: Pod, S: Source> Matrix<T, S> {
+impl<T: Pod, S: AnySpace> Matrix<T, S> {
     /// The matrix whose rows of `columns` elements follow one another in `data`. It traps if
     /// `columns` is 2³² or more.
     #[inline(always)]

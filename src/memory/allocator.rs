@@ -2,7 +2,7 @@
 
 use super::Lds;
 use crate::arch::memory;
-use crate::layout::{LDS_ALIGN, LDS_STEP, SCRATCH_BYTES};
+use crate::layout::{LDS_ALIGN, LDS_STEP, MAILBOX_BYTES};
 use crate::target::CHIP;
 use bytemuck::Pod;
 
@@ -76,13 +76,13 @@ impl<const BYTES: usize> LdsAllocator<BYTES> {
         unsafe { Lds::from_raw_parts(at.cast(), len as usize) }
     }
 
-    /// The scratch of the kernel's collectives. Only a kernel that uses it needs room for it.
+    /// The mailbox of the kernel's collectives. Only a kernel that uses it needs room for it.
     #[inline(always)]
-    pub(crate) fn scratch(&self) -> *mut u8 {
-        if const { Self::ROUNDED + SCRATCH_BYTES <= CHIP.lds_bytes } {
-            memory::scratch()
+    pub(crate) fn mailbox(&self) -> *mut u8 {
+        if const { Self::ROUNDED + MAILBOX_BYTES <= CHIP.lds_bytes } {
+            memory::mailbox()
         } else {
-            memory::no_room_for_scratch()
+            memory::no_room_for_mailbox()
         }
     }
 }

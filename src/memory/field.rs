@@ -1,6 +1,6 @@
 //! One field of an element in memory.
 
-use super::{Slice, Source};
+use super::{AnySpace, Slice};
 use crate::arch;
 use bytemuck::Pod;
 
@@ -39,7 +39,7 @@ macro_rules! field {
 /// The part of element `index` that `pick` refers to. It is shown an element of zeros, of which the
 /// optimiser leaves only the offset.
 #[inline(always)]
-pub fn field<T: Pod, U: Pod, S: Source>(
+pub fn field<T: Pod, U: Pod, S: AnySpace>(
     slice: Slice<T, S>,
     index: usize,
     pick: impl FnOnce(&T) -> &U,

@@ -43,7 +43,7 @@ pub type ReadOnly<T> = Slice<T, ReadOnlySpace>;
 pub type Lds<T> = Slice<T, LdsSpace>;
 
 /// Where a [`Slice`] lies: any [`Space`], or [`ReadOnlySpace`]. It cannot be implemented elsewhere.
-pub trait Source: sealed::Space {}
+pub trait AnySpace: sealed::Space {}
 
 /// Where a [`Slice`] that can be written lies: [`GlobalSpace`] or [`LdsSpace`]. It cannot be
 /// implemented elsewhere.
@@ -51,7 +51,7 @@ pub trait Source: sealed::Space {}
     message = "this needs a slice that can be written, and `{Self}` cannot",
     note = "take a `Global<T>` in place of the `ReadOnly<T>`"
 )]
-pub trait Space: Source {}
+pub trait Space: AnySpace {}
 
 /// The memory of the device, which all workgroups share.
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +74,7 @@ impl Space for LdsSpace {}
 impl Space for NonTemporal<GlobalSpace> {}
 
 mod sealed {
-    use super::{GlobalSpace, LdsSpace, NonTemporal, ReadOnlySpace, Source};
+    use super::{AnySpace, GlobalSpace, LdsSpace, NonTemporal, ReadOnlySpace};
     use crate::arch::memory::{GLOBAL, LDS};
     use crate::layout::{NON_TEMPORAL, READ_ONLY};
 
@@ -87,7 +87,7 @@ mod sealed {
 
     macro_rules! spaces {
         ($($type:ty: $number:expr, $flags:expr;)*) => {$(
-            impl Source for $type {}
+            impl AnySpace for $type {}
             impl Space for $type {
                 const NUMBER: u32 = $number;
                 const ACCESS: u32 = $number + $flags;

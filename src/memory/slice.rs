@@ -1,6 +1,6 @@
 //! Bounds-checked slices of shared memory.
 
-use super::{NonTemporal, Source, Space};
+use super::{AnySpace, NonTemporal, Space};
 use crate::arch::{self, memory};
 use bytemuck::Pod;
 use core::hint::select_unpredictable;
@@ -33,7 +33,7 @@ pub struct Slice<T, S> {
 }
 
 /// Parts and views.
-impl<T: Pod, S: Source> Slice<T, S> {
+impl<T: Pod, S: AnySpace> Slice<T, S> {
     /// The `len` elements at `start`, a generic (flat) pointer.
     ///
     /// # Safety
@@ -84,7 +84,9 @@ impl<T: Pod, S: Source> Slice<T, S> {
         unsafe { Self::from_raw_parts(self.start.add(from), to - from) }
     }
 
-    /// Piece `index` of the slice cut into pieces of `len` elements: a row of a matrix, or a tile.
+    /// Piece `index` of the slice cut into pieces of `len` elements: a row of a matrix, or a
+    /// workgroup's share.
+    ///
     /// The last piece may be shorter, and those after it are empty.
     ///
     /// With a constant `len`, in a loop over `0..self.len() / len`, the pieces need no checks.
@@ -102,7 +104,7 @@ impl<T: Pod, S: Source> Slice<T, S> {
     /// Cuts off the last [`chunk`](Self::chunk) of `len` elements that is not empty. Returns the
     /// whole pieces before it, and that piece. It traps if `len` is 0.
     ///
-    /// A kernel can so stream over whole tiles with no checks, and keep the last in registers.
+    /// A kernel can so stream over whole chunks with no checks, and keep the last in registers.
     ///
     /// ```no_run
     /// # fn example(ten: wavekit::Global<f32>) {
@@ -159,7 +161,7 @@ impl<T: Pod, S: Source> Slice<T, S> {
     #[inline(always)]
     pub fn non_temporal(self) -> Slice<T, NonTemporal<S>>
     where
-        NonTemporal<S>: Source,
+        NonTemporal<S>: AnySpace,
     {
         // SAFETY: the same elements, in the same memory.
         unsafe { Slice::from_raw_parts(self.start, self.len) }
@@ -185,7 +187,7 @@ impl<T: Pod, S: Source> Slice<T, S> {
 }
 
 /// Loads.
-impl<T: Pod, S: Source> Slice<T, S> {
+impl<T: Pod, S: AnySpace> Slice<T, S> {
     /// The element at `index`, if there is one.
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<T> {

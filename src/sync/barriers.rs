@@ -72,12 +72,12 @@ pub fn wave_barrier() {
 /// ```no_run
 /// use wavekit::prelude::*;
 ///
-/// fn swap_with_neighbour(tile: Lds<f32>, thread: usize, value: f32) -> f32 {
-///     tile.store(thread, value);
+/// fn swap_with_neighbour(shared: Lds<f32>, thread: usize, value: f32) -> f32 {
+///     shared.store(thread, value);
 ///     sync::barrier_arrive(Memory::Lds);
 ///     let weight = fast::exp(value);
 ///     sync::barrier_wait(Memory::Lds);
-///     weight * tile.load(thread ^ 64)
+///     weight * shared.load(thread ^ 64)
 /// }
 /// ```
 #[doc(alias = "s_barrier_signal")]

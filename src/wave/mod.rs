@@ -25,10 +25,10 @@ pub type Wave = Lanes<WAVE_SIZE>;
 /// [`Workgroup::full_wave`](crate::Workgroup::full_wave) or [`Lanes::assume_full`].
 pub type FullWave = Lanes<WAVE_SIZE, true>;
 
-/// The caller's tile: one of the groups of `WIDTH` neighbouring lanes that a wave divides into.
+/// The caller's lane group: one of the groups of `WIDTH` neighbouring lanes that a wave divides into.
 ///
-/// A method works on the lanes of the tile that are active at the call, and each of them gets the
-/// result. Lane numbers and masks count from the start of the tile. With `FULL`, every lane of the
+/// A method works on the lanes of the group that are active at the call, and each of them gets the
+/// result. Lane numbers and masks count from the start of the group. With `FULL`, every lane of the
 /// wave must be active at each call; if not, the results are wrong but still ordinary values.
 ///
 /// ```no_run
@@ -46,7 +46,7 @@ pub type FullWave = Lanes<WAVE_SIZE, true>;
 pub struct Lanes<const WIDTH: u32, const FULL: bool = false>(());
 
 impl<const WIDTH: u32> Lanes<WIDTH> {
-    /// The caller's tile, or as `Wave::new()` its wave. `WIDTH` is a power of two, at most
+    /// The caller's group, or as `Wave::new()` its wave. `WIDTH` is a power of two, at most
     /// [`WAVE_SIZE`].
     #[inline(always)]
     pub const fn new() -> Self {
@@ -70,7 +70,7 @@ impl<const WIDTH: u32> Default for Lanes<WIDTH> {
     }
 }
 
-/// Lanes and tiles.
+/// Lanes, and smaller groups of them.
 impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
     const SEGMENT: Segment = Segment {
         width: WIDTH,
@@ -92,7 +92,7 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
         Self(())
     }
 
-    /// The caller's tile among the tiles of `TILE` lanes that this group divides into.
+    /// The caller's group among those of `TILE` lanes that this one divides into. CUDA calls them tiles.
     #[doc(alias = "tiled_partition")]
     #[inline(always)]
     pub const fn tiles<const TILE: u32>(self) -> Lanes<TILE, FULL> {
@@ -134,14 +134,14 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
         Self::SEGMENT.shuffle(Shuffle::Index, value, lane)
     }
 
-    /// The value of the lane `distance` below the caller, or its own if the tile has no such lane.
+    /// The value of the lane `distance` below the caller, or its own if the group has no such lane.
     #[doc(alias = "__shfl_up")]
     #[inline(always)]
     pub fn shuffle_up<T: Pod>(self, value: T, distance: u32) -> T {
         Self::SEGMENT.shuffle(Shuffle::Up, value, distance)
     }
 
-    /// The value of the lane `distance` above the caller, or its own if the tile has no such lane.
+    /// The value of the lane `distance` above the caller, or its own if the group has no such lane.
     #[doc(alias = "__shfl_down")]
     #[inline(always)]
     pub fn shuffle_down<T: Pod>(self, value: T, distance: u32) -> T {
@@ -175,10 +175,10 @@ impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
 ///
 /// ```no_run
 /// # use wavekit::prelude::*;
-/// let tile = Lanes::<8>::new();
-/// let odd = tile.ballot(tile.lane() % 2 == 1); // 0xAA
-/// let peers = tile.match_any(tile.lane() % 3); // 0x49 in lanes 0, 3 and 6
-/// let place = tile.rank(peers); // 0, 1 and 2 in those lanes
+/// let group = Lanes::<8>::new();
+/// let odd = group.ballot(group.lane() % 2 == 1); // 0xAA
+/// let peers = group.match_any(group.lane() % 3); // 0x49 in lanes 0, 3 and 6
+/// let place = group.rank(peers); // 0, 1 and 2 in those lanes
 /// ```
 impl<const WIDTH: u32, const FULL: bool> Lanes<WIDTH, FULL> {
     /// The lanes in which `condition` holds.

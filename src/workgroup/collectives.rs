@@ -11,7 +11,7 @@ use bytemuck::Pod;
 /// thread gets the result.
 ///
 /// Each takes one barrier, or none if the workgroup is fixed at a single wave, and any sequence of
-/// them is safe with no barrier in between. Values too large for the scratch take a barrier for each
+/// them is safe with no barrier in between. Values too large for the mailbox take a barrier for each
 /// 512 bytes. These barriers are for the collective alone: to order your own memory, call
 /// [`barrier`](crate::sync::barrier).
 ///

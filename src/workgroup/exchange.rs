@@ -1,6 +1,6 @@
-//! Passes values between waves through the scratch.
+//! Passes values between waves through the mailbox.
 //!
-//! A round writes one half of the scratch, takes one barrier, and reads that half. The next round
+//! A round writes one half of the mailbox, takes one barrier, and reads that half. The next round
 //! writes the other half, so it need not wait for the readers. The round after that comes back to
 //! the first half behind a barrier that every reader has reached. Both halves have a fixed size:
 //! halves sized by the type would overlap when the type changes.
@@ -8,13 +8,13 @@
 use super::{Shape, Workgroup};
 use crate::arch::lanes;
 use crate::arch::memory::{self, LDS};
-use crate::layout::SCRATCH_HALF;
+use crate::layout::MAILBOX_HALF;
 use crate::target::WAVE_SIZE;
 use crate::{sync, words};
 use bytemuck::Pod;
 use core::marker::PhantomData;
 
-/// One half of the scratch, as slots of type `T`.
+/// One half of the mailbox, as slots of type `T`.
 #[derive(Clone, Copy)]
 pub(super) struct Slots<T> {
     start: *mut u8,
@@ -23,9 +23,9 @@ pub(super) struct Slots<T> {
 
 impl<T: Pod> Slots<T> {
     /// The number of slots.
-    pub const COUNT: u32 = match SCRATCH_HALF.checked_div(size_of::<T>()) {
+    pub const COUNT: u32 = match MAILBOX_HALF.checked_div(size_of::<T>()) {
         Some(count) => count as u32,
-        None => SCRATCH_HALF as u32,
+        None => MAILBOX_HALF as u32,
     };
 
     /// Every slot starts at a multiple of this, whatever the type's own alignment.
@@ -43,7 +43,7 @@ impl<T: Pod> Slots<T> {
     /// `index` is below [`Self::COUNT`].
     #[inline(always)]
     pub unsafe fn store(self, index: u32, value: T) {
-        // SAFETY: as for loading, and no reference points into the scratch.
+        // SAFETY: as for loading, and no reference points into the mailbox.
         unsafe {
             memory::store(
                 LDS,
@@ -60,10 +60,10 @@ impl<S: Shape> Workgroup<S> {
     #[inline(always)]
     pub(super) fn round<T: Pod>(&self, write: impl FnOnce(Slots<T>)) -> Slots<T> {
         let slots: Slots<T> = Slots {
-            start: self.scratch.wrapping_add(self.half.get() as usize),
+            start: self.mailbox.wrapping_add(self.half.get() as usize),
             of: PhantomData,
         };
-        self.half.set(self.half.get() ^ SCRATCH_HALF as u32);
+        self.half.set(self.half.get() ^ MAILBOX_HALF as u32);
         write(slots);
         sync::lds_barrier();
         slots

@@ -7,7 +7,7 @@ use crate::group::staging::Staging;
 use crate::group::strided::Strided;
 use crate::group::{extremes, histogram, segments};
 use crate::key::{Order, SortKey};
-use crate::memory::{Lds, Slice, Source, Space};
+use crate::memory::{AnySpace, Lds, Slice, Space};
 use crate::number::Number;
 use crate::op::{Max, Min, Operator, Scan};
 use bytemuck::Pod;
@@ -44,7 +44,7 @@ impl<S: Shape> Workgroup<S> {
         extremes::locate(self, [value], index, Max)
     }
 
-    /// The least item, and its first place in the tile.
+    /// The least item, and its first place in the chunk.
     #[inline(always)]
     pub fn arg_min_items<T: Number + PartialEq, const N: usize>(&self, items: [T; N]) -> (T, u32)
     where
@@ -53,7 +53,7 @@ impl<S: Shape> Workgroup<S> {
         extremes::locate(self, items, self.thread() * N as u32, Min)
     }
 
-    /// The greatest item, and its first place in the tile.
+    /// The greatest item, and its first place in the chunk.
     #[inline(always)]
     pub fn arg_max_items<T: Number + PartialEq, const N: usize>(&self, items: [T; N]) -> (T, u32)
     where
@@ -62,7 +62,7 @@ impl<S: Shape> Workgroup<S> {
         extremes::locate(self, items, self.thread() * N as u32, Max)
     }
 
-    /// The first `K` keys that [`sort`](Self::sort) would give, and their places in the tile. Past
+    /// The first `K` keys that [`sort`](Self::sort) would give, and their places in the chunk. Past
     /// `len`, the place is `u32::MAX`. `K` is at most 64, and beyond about 20 a sort is cheaper.
     #[inline(always)]
     pub fn top_k<const K: usize, T: SortKey, const N: usize>(
@@ -75,38 +75,42 @@ impl<S: Shape> Workgroup<S> {
     }
 }
 
-/// Striped tiles, in which thread `t` holds the places `t`, `t + size()` and so on. Neighbouring
-/// threads then access neighbouring elements, whatever `N` is. The tiles of all other methods are
+/// Striped chunks, in which thread `t` holds the places `t`, `t + size()` and so on. Neighbouring
+/// threads then access neighbouring elements, whatever `N` is. The chunks of all other methods are
 /// blocked: a thread's items are consecutive.
 ///
 /// | | thread 0 | thread 1 | thread 2 |
 /// | --- | --- | --- | --- |
-/// | `load_striped_or(tile, 0)` of 10 to 14 | 10, 13 | 11, 14 | 12, 0 |
+/// | `load_striped_or(chunk, 0)` of 10 to 14 | 10, 13 | 11, 14 | 12, 0 |
 /// | `striped_to_blocked` of those | 10, 11 | 12, 13 | 14, 0 |
 /// | `scatter` of those, with ranks 4, 3, 2, 1, 0, 9 and a `len` of 5 | 14, 13 | 12, 11 | 10, any |
 ///
 /// The load and the store involve no other thread, and take one access an item. Every thread must
 /// call an exchange, which takes two barriers, and at most a store and a load of LDS for each item.
 impl<S: Shape> Workgroup<S> {
-    /// The caller's striped items of `tile`, with `fill` in place of those past its end.
+    /// The caller's striped items of `chunk`, with `fill` in place of those past its end.
     #[doc(alias = "LoadDirectStriped")]
     #[inline(always)]
     pub fn load_striped_or<T: Pod, const N: usize>(
         &self,
-        tile: Slice<T, impl Source>,
+        chunk: Slice<T, impl AnySpace>,
         fill: T,
     ) -> [T; N] {
-        Strided::striped(self).load(tile, Some(fill))
+        Strided::striped(self).load(chunk, Some(fill))
     }
 
-    /// Stores those of the caller's striped items that fall inside `tile`.
+    /// Stores those of the caller's striped items that fall inside `chunk`.
     #[doc(alias = "StoreDirectStriped")]
     #[inline(always)]
-    pub fn store_striped<T: Pod, const N: usize>(&self, tile: Slice<T, impl Space>, items: [T; N]) {
-        Strided::striped(self).store(tile, items);
+    pub fn store_striped<T: Pod, const N: usize>(
+        &self,
+        chunk: Slice<T, impl Space>,
+        items: [T; N],
+    ) {
+        Strided::striped(self).store(chunk, items);
     }
 
-    /// The striped items of a blocked tile.
+    /// The striped items of a blocked chunk.
     #[doc(alias = "BlockExchange")]
     #[inline(always)]
     pub fn blocked_to_striped<T: Pod, const N: usize>(
@@ -117,7 +121,7 @@ impl<S: Shape> Workgroup<S> {
         self.staging(storage).blocked_to_striped(items)
     }
 
-    /// The blocked items of a striped tile.
+    /// The blocked items of a striped chunk.
     #[inline(always)]
     pub fn striped_to_blocked<T: Pod, const N: usize>(
         &self,
@@ -127,7 +131,7 @@ impl<S: Shape> Workgroup<S> {
         self.staging(storage).striped_to_blocked(items)
     }
 
-    /// Moves each item to the place of its rank in a blocked tile. Each rank below `len` should occur
+    /// Moves each item to the place of its rank in a blocked chunk. Each rank below `len` should occur
     /// once. Items with any other are dropped, and the places from `len` on are unspecified.
     #[doc(alias = "ScatterToBlocked")]
     #[inline(always)]
@@ -141,7 +145,7 @@ impl<S: Shape> Workgroup<S> {
         self.staging(storage).scatter(items, ranks, len, false)
     }
 
-    /// As [`scatter`](Self::scatter), into a striped tile.
+    /// As [`scatter`](Self::scatter), into a striped chunk.
     #[inline(always)]
     pub fn scatter_to_striped<T: Pod, const N: usize>(
         &self,
@@ -163,7 +167,7 @@ impl<S: Shape> Workgroup<S> {
     }
 }
 
-/// Histograms of the first `len` items of a tile. Every thread must make the call, and can then read all
+/// Histograms of the first `len` items of a chunk. Every thread must make the call, and can then read all
 /// of `counts`. If two threads' items have the bins 0, 2 and 2, 7, four counts become 1, 0, 2, 0.
 ///
 /// An item takes one atomic addition in LDS, and a comparison unless its range is known.
@@ -198,7 +202,7 @@ impl<S: Shape> Workgroup<S> {
     }
 }
 
-/// Segments of a tile in which each thread holds `N` consecutive items. A segment starts at the first
+/// Segments of a chunk in which each thread holds `N` consecutive items. A segment starts at the first
 /// item, and at each that is a head. Every thread must make the call.
 ///
 /// | | thread 0 | thread 1 | thread 2 |
@@ -210,11 +214,11 @@ impl<S: Shape> Workgroup<S> {
 /// | `segmented_scan(items, heads, Sum).exclusive` | 0, 2 | 4, 0 | 5, 0 |
 /// | `segmented_reduce(items, heads, Sum)` | 6, 6 | 6, 10 | 10, 9 |
 ///
-/// Each takes one barrier, and `segmented_reduce` two. In a partial tile, make the first item past
+/// Each takes one barrier, and `segmented_reduce` two. In a partial chunk, make the first item past
 /// the end a head. A closure must not start a collective of the workgroup.
 impl<S: Shape> Workgroup<S> {
     /// `differ(earlier, item)` for each item and the one before it. The first item is compared with
-    /// thread 0's `before`, such as the last of the tile before, and without that is a head.
+    /// thread 0's `before`, such as the last of the chunk before, and without that is a head.
     #[doc(alias = "BlockDiscontinuity", alias = "FlagHeads")]
     #[inline(always)]
     pub fn head_flags<T: Pod, const N: usize>(
@@ -240,7 +244,7 @@ impl<S: Shape> Workgroup<S> {
     }
 
     /// A scan that starts again at each head, whose `exclusive` is the result of no values. `total` is
-    /// that of the last segment, which may go on in the next tile.
+    /// that of the last segment, which may go on in the next chunk.
     #[inline(always)]
     pub fn segmented_scan<T: Pod, const N: usize>(
         &self,

@@ -1,9 +1,9 @@
-//! A scan across the workgroups of one launch. As in Merrill and Garland's decoupled look-back, tiles
-//! publish totals and wait only for those of earlier tiles. Here the totals form a fixed tree, so the
-//! grouping is the same in every launch, and no tile waits for a chain of others.
+//! A scan across the workgroups of one launch. As in Merrill and Garland's decoupled look-back, chunks
+//! publish totals and wait only for those of earlier chunks. Here the totals form a fixed tree, so the
+//! grouping is the same in every launch, and no chunk waits for a chain of others.
 //!
 //! A node has as many children as a wave has lanes. Nobody needs a last child's total but for its
-//! parent's, so each tile publishes once: for the largest node that ends with it. It reads the earlier
+//! parent's, so each chunk publishes once: for the largest node that ends with it. It reads the earlier
 //! siblings of itself and of each of its ancestors.
 //!
 //! The state is the ticket counter, and then the records, level by level. A record has a `u64` for each
@@ -26,17 +26,17 @@ const PUBLISHED: u64 = 1 << 32;
 
 /// A workgroup's place in a scan across the grid, from [`Workgroup::claim_tile`].
 #[derive(Debug)]
-#[must_use = "later tiles wait for this one until it is passed to `look_back`"]
+#[must_use = "later chunks wait for this one until it is passed to `look_back`"]
 pub struct Ticket {
-    tile: u32,
+    chunk: u32,
     records: Global<u64>,
 }
 
 impl Ticket {
-    /// The number of the tile to work on, below [`Workgroup::groups`].
+    /// The number of the chunk to work on, below [`Workgroup::groups`].
     #[inline(always)]
     pub fn tile(&self) -> usize {
-        self.tile as usize
+        self.chunk as usize
     }
 
     #[inline(always)]
@@ -71,24 +71,24 @@ impl Ticket {
         }
     }
 
-    /// Publishes for the tile, and gives lane 0 the total of the earlier ones, or else `empty`. A node
+    /// Publishes for the chunk, and gives lane 0 the total of the earlier ones, or else `empty`. A node
     /// has `1 << bits` children. One wave calls it, with at least as many lanes less one.
     #[inline(always)]
     fn climb<T: Pod>(
         &self,
-        (tiles, bits): (u32, u32),
+        (chunks, bits): (u32, u32),
         total: T,
         empty: T,
         reduce: impl Fn(T) -> T,
         op: impl Fn(T, T) -> T,
     ) -> T {
         let (lane, last): (u32, u32) = (lanes::lane(), (1 << bits) - 1);
-        let (mut node, mut whole_nodes): (u32, u32) = (self.tile, tiles);
+        let (mut node, mut whole_nodes): (u32, u32) = (self.chunk, chunks);
         let (mut before, mut has_earlier, mut has_published) = (empty, false, false);
         while node > 0 || !has_published {
             let place: u32 = node & last;
             // The levels below have a record for each whole node that is no last child.
-            let first: u32 = (tiles - whole_nodes) + (node - place) - (node >> bits);
+            let first: u32 = (chunks - whole_nodes) + (node - place) - (node >> bits);
             if !has_published && place != last && lane == 0 {
                 self.publish(
                     first + place,
@@ -112,10 +112,10 @@ impl Ticket {
 }
 
 /// Scans across the whole grid in one launch. Every thread of every workgroup calls
-/// [`claim_tile`](Self::claim_tile), works on that tile, and passes the tile's total to
+/// [`claim_tile`](Self::claim_tile), works on that chunk, and passes the chunk's total to
 /// [`look_back`](Self::look_back). Each of the two takes one barrier.
 ///
-/// Tiles are handed out in the order in which workgroups start, so a workgroup waits only for ones
+/// Chunks are handed out in the order in which workgroups start, so a workgroup waits only for ones
 /// that are already running. Only the totals pass between workgroups: other memory is not ordered.
 ///
 /// ```no_run
@@ -126,15 +126,15 @@ impl Ticket {
 ///     #[workgroup(256)]
 ///     fn running_max(wg, x: Global<u32>, state: Global<u64>) {
 ///         let ticket = wg.claim_tile(state);
-///         let tile = x.chunk(ticket.tile(), 256 * 4);
-///         let scan = wg.scan_items(wg.load_or::<_, 4>(tile, 0), Max);
+///         let chunk = x.chunk(ticket.tile(), 256 * 4);
+///         let scan = wg.scan_items(wg.load_or::<_, 4>(chunk, 0), Max);
 ///         let before = wg.look_back(ticket, scan.total, Max);
-///         wg.store(tile, scan.inclusive.map(|max| max.max(before)));
+///         wg.store(chunk, scan.inclusive.map(|max| max.max(before)));
 ///     }
 /// }
 /// ```
 impl<S: Shape> Workgroup<S> {
-    /// Takes the next tile of the scan whose progress is kept in `state`.
+    /// Takes the next chunk of the scan whose progress is kept in `state`.
     ///
     /// `state` must be all zeros before each launch. It needs one element, and then for each
     /// workgroup one for every four bytes of the scanned type. The kernel traps if `state` is too
@@ -142,24 +142,24 @@ impl<S: Shape> Workgroup<S> {
     #[inline(always)]
     pub fn claim_tile(&mut self, state: Global<u64>) -> Ticket {
         let counter: Atomic<u64, GlobalSpace> = state.atomic(0, Scope::Device);
-        let mut tile: u32 = 0;
+        let mut chunk: u32 = 0;
         if self.thread() == 0 {
-            tile = counter.fetch_add(1, Ordering::Relaxed) as u32;
+            chunk = counter.fetch_add(1, Ordering::Relaxed) as u32;
         }
-        tile = lanes::read_first_lane(self.broadcast(tile, 0));
+        chunk = lanes::read_first_lane(self.broadcast(chunk, 0));
         arch::check::state_was_not_cleared(
-            tile < self.groups(),
-            tile as usize,
+            chunk < self.groups(),
+            chunk as usize,
             self.groups() as usize,
         );
         Ticket {
-            tile,
+            chunk,
             records: state.slice(1..),
         }
     }
 
-    /// The totals of all tiles before the ticket's, combined, in every thread. `total` is that of
-    /// the ticket's own tile, the same in every thread. Tile 0 gets the
+    /// The totals of all chunks before the ticket's, combined, in every thread. `total` is that of
+    /// the ticket's own chunk, the same in every thread. Chunk 0 gets the
     /// [result of no values](crate::op).
     ///
     /// The grouping does not depend on timing, so a float sum has the same bits in every launch.
@@ -175,7 +175,7 @@ impl<S: Shape> Workgroup<S> {
         )
     }
 
-    /// As [`look_back`](Self::look_back), with the associative `op` in the order of the tiles. Tile 0
+    /// As [`look_back`](Self::look_back), with the associative `op` in the order of the chunks. Chunk 0
     /// gets `empty`, which is never combined.
     #[inline(always)]
     pub fn look_back_by<T: Pod>(

@@ -1,4 +1,4 @@
-//! A workgroup as a group of members, whose waves pass values through the scratch.
+//! A workgroup as a group of members, whose waves pass values through the mailbox.
 
 use super::exchange::Slots;
 use super::{Shape, Workgroup};

@@ -1,5 +1,6 @@
-//! The workgroup: its ids, collectives, tiles and sorts.
+//! The workgroup: its ids, collectives, chunks and sorts.
 
+mod chunk;
 mod collectives;
 mod exchange;
 mod fold;
@@ -14,7 +15,6 @@ mod sort;
 pub(crate) mod storage;
 mod stream;
 mod table;
-mod tile;
 
 pub use look_back::Ticket;
 pub use pipeline::Streams;
@@ -50,14 +50,14 @@ use core::panic::RefUnwindSafe;
 #[derive(Debug)]
 pub struct Workgroup<S> {
     axes: [u32; 3],
-    /// `SCRATCH_BYTES` of LDS.
-    scratch: *mut u8,
-    /// The offset of the half of the scratch that the next round uses.
+    /// `MAILBOX_BYTES` of LDS.
+    mailbox: *mut u8,
+    /// The offset of the half of the mailbox that the next round uses.
     half: Cell<u32>,
     shape: PhantomData<S>,
 }
 
-// Either half of the scratch will do for the next round.
+// Either half of the mailbox will do for the next round.
 impl<S> RefUnwindSafe for Workgroup<S> where S: RefUnwindSafe {}
 
 /// The bits that a size along one axis can have. Knowing this, LLVM multiplies in 24 bits.
@@ -77,14 +77,14 @@ pub fn enter_kernel<S: Shape, const BYTES: usize>(lds: &LdsAllocator<BYTES>) -> 
     arch::require_at_entry(wrong_xy | (z_and_rest ^ axes[2]) | rest == 0);
     Workgroup {
         axes,
-        scratch: lds.scratch(),
+        mailbox: lds.mailbox(),
         half: Cell::new(0),
         shape: PhantomData,
     }
 }
 
 /// Runs collectives for a caller that has no `Workgroup`, in a launch of any shape. Nothing says
-/// which half of the scratch is free, so a second barrier frees both.
+/// which half of the mailbox is free, so a second barrier frees both.
 #[inline(always)]
 pub fn with_workgroup<R>(collective: impl FnOnce(&mut Workgroup<Dynamic>) -> R) -> R {
     let (id, whole, sizes) = (
@@ -100,7 +100,7 @@ pub fn with_workgroup<R>(collective: impl FnOnce(&mut Workgroup<Dynamic>) -> R) 
     };
     let result: R = collective(&mut Workgroup {
         axes: [axis(0), axis(1), axis(2)],
-        scratch: memory::spare_scratch(),
+        mailbox: memory::spare_mailbox(),
         half: Cell::new(0),
         shape: PhantomData,
     });

@@ -36,7 +36,7 @@ pub(crate) struct Counters<'a, S> {
     row: u32,
 }
 
-/// The result of ranking a tile by one digit.
+/// The result of ranking a chunk by one digit.
 pub(crate) struct Ranked<const N: usize> {
     pub places: [u32; N],
     /// The first place and the number of the items in the caller's share of the table.
@@ -187,7 +187,7 @@ fn into_rows<S: Shape, T: Pod, const N: usize>(
 ) -> [T; N] {
     let (staging, order) = (room.staging::<T, N>(), counters.order::<N>());
     staging.put_at(items, places);
-    // SAFETY: the order is one of the tile's places.
+    // SAFETY: the order is one of the chunk's places.
     each(inlined!(|item: usize| unsafe {
         staging.get(order.place(item))
     }))

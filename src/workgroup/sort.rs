@@ -10,7 +10,7 @@ use crate::memory::Lds;
 use crate::target::WAVE_SIZE;
 use bytemuck::Pod;
 
-/// Sorts of the first `len` items of a tile, where each thread holds `N` consecutive ones, at most 32.
+/// Sorts of the first `len` items of a chunk, where each thread holds `N` consecutive ones, at most 32.
 /// All are stable. The items after those are unspecified, before and after, and `len` may be more than
 /// there are. Every thread must make the call, with the same `len` and `order`.
 ///

@@ -88,7 +88,7 @@ impl<'a, S: Shape> Room<'a, S> {
         unsafe { Lds::from_raw_parts(self.start.cast(), self.bytes / 4 * self.wg.size() as usize) }
     }
 
-    /// The start of it, as a tile. A public function has refused items that do not fit by now.
+    /// The start of it, as a chunk. A public function has refused items that do not fit by now.
     #[inline(always)]
     pub fn staging<T: Pod, const N: usize>(&self) -> Staging<&'a Workgroup<S>, T, N> {
         assert!(size_of::<[T; N]>() <= self.bytes);

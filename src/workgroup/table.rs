@@ -1,4 +1,4 @@
-//! Where the partial results of a workgroup collective lie in the scratch, and who reads which.
+//! Where the partial results of a workgroup collective lie in the mailbox, and who reads which.
 
 use super::exchange::Slots;
 use crate::number::Accumulator;

@@ -6,7 +6,7 @@ use wavekit_run::{Buffer, Call};
 use crate::Result;
 use crate::algorithms::Algorithms;
 use crate::arguments::{check, named};
-use crate::protocol::{Order, SORT_GROUPS, Step, look_back_state, shares, sort_state, tiles};
+use crate::protocol::{Order, SORT_GROUPS, Step, chunks, look_back_state, shares, sort_state};
 
 /// Enough workgroups to fill the largest GPU.
 const FILLING_GROUPS: usize = 2048;
@@ -31,7 +31,7 @@ impl Algorithms {
         kernel: impl Fn(&Buffer<T>, &Buffer<U>, &Buffer<u64>, u32) -> Call,
     ) -> Result<U> {
         check(&[named("x", x)], &[])?;
-        let groups = shares(tiles(x.len(), size_of::<T>()), FILLING_GROUPS);
+        let groups = shares(chunks(x.len(), size_of::<T>()), FILLING_GROUPS);
         let state = self.state(look_back_state(groups, size_of::<U>()))?;
         let out = self.temporary(1)?;
         self.launch(kernel(x, &out, &state, Step::Reduce.into()), groups)?;
@@ -103,7 +103,7 @@ impl Algorithms {
             &output,
         )?;
         output[0].is_as_long_as(&input[0])?;
-        let groups = tiles(x.len(), size_of::<T>());
+        let groups = chunks(x.len(), size_of::<T>());
         let state = self.state(look_back_state(groups, size_of::<T>()))?;
         self.launch(
             kernel(x, y, &state, Step::Scan { is_exclusive }.into()),
@@ -119,7 +119,7 @@ impl Algorithms {
         kernel: impl Fn(&Buffer<T>, &Buffer<T>, &Buffer<u64>, u32) -> Call,
     ) -> Result<usize> {
         check(&[named("x", x)], &[named("kept", kept)])?;
-        let groups = tiles(x.len(), size_of::<T>());
+        let groups = chunks(x.len(), size_of::<T>());
         let count = self.count(groups, 4, |state| {
             kernel(x, kept, state, Step::Select.into())
         })?;
@@ -194,7 +194,7 @@ impl Algorithms {
         let spare_keys = self.temporary(keys.len())?;
         let spare_values = self.temporary(values.map_or(0, Buffer::len))?;
         let groups = shares(
-            tiles(keys.len(), size_of::<K>().max(size_of::<V>())),
+            chunks(keys.len(), size_of::<K>().max(size_of::<V>())),
             SORT_GROUPS,
         );
         let (passes, each) = (usize::from(bits).div_ceil(8), sort_state(groups));
@@ -232,7 +232,7 @@ impl Algorithms {
     ) -> Result {
         check(&[named("x", x)], &[named("counts", counts)])?;
         self.queue.fill(counts, 0)?;
-        let groups = shares(tiles(x.len(), size_of::<T>()), FILLING_GROUPS);
+        let groups = shares(chunks(x.len(), size_of::<T>()), FILLING_GROUPS);
         self.launch(kernel(x, counts, Step::Histogram.into()), groups)
     }
 
@@ -249,7 +249,7 @@ impl Algorithms {
         let outputs = [named("run_keys", run_keys), named("results", results)];
         check(&inputs, &outputs)?;
         inputs[1].is_as_long_as(&inputs[0])?;
-        let groups = tiles(keys.len(), size_of::<K>() + size_of::<T>());
+        let groups = chunks(keys.len(), size_of::<K>() + size_of::<T>());
         let call = |state: &_| kernel(keys, values, run_keys, results, state, Step::ByKey.into());
         let runs = self.count(groups, 4 + size_of::<T>(), call)?;
         outputs
@@ -269,7 +269,7 @@ impl Algorithms {
     ) -> Result<usize> {
         let outputs = [named("run_keys", run_keys), named("lengths", lengths)];
         check(&[named("keys", keys)], &outputs)?;
-        let groups = tiles(keys.len(), size_of::<K>() + size_of::<u32>());
+        let groups = chunks(keys.len(), size_of::<K>() + size_of::<u32>());
         let call = |state: &_| kernel(keys, run_keys, lengths, state, Step::ByKey.into());
         let runs = self.count(groups, 8, call)?;
         let wanted = &outputs[..if lengths.is_empty() { 1 } else { 2 }];

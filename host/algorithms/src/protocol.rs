@@ -55,15 +55,15 @@ impl From<Step> for u32 {
     }
 }
 
-/// The tiles of `len` items of `bytes` each. Even no items make one.
-pub(crate) fn tiles(len: usize, bytes: usize) -> usize {
+/// The chunks of `len` items of `bytes` each. Even no items make one.
+pub(crate) fn chunks(len: usize, bytes: usize) -> usize {
     let items = (64 / bytes.next_power_of_two()).clamp(1, 16);
     len.div_ceil(256 * items).max(1)
 }
 
-/// The workgroups among which `tiles` are shared evenly, if there are at most `most`.
-pub(crate) fn shares(tiles: usize, most: usize) -> usize {
-    tiles.div_ceil(tiles.div_ceil(most))
+/// The workgroups among which `chunks` are shared evenly, if there are at most `most`.
+pub(crate) fn shares(chunks: usize, most: usize) -> usize {
+    chunks.div_ceil(chunks.div_ceil(most))
 }
 
 /// The state of a launch whose workgroups pass on totals of `bytes`: the count for the host, the ticket

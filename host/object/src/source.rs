@@ -85,6 +85,7 @@ impl Source {
     }
 
     /// The same place in a function that was not inlined, reached by the call at `caller`.
+    #[doc(hidden)]
     pub fn called_from(mut self, caller: Self) -> Self {
         self.frames.extend(caller.frames);
         Self::new(self.frames)
@@ -102,6 +103,7 @@ impl Source {
     }
 
     /// The frames of libraries that the user's frame calls, innermost first.
+    #[doc(hidden)]
     pub fn library(&self) -> &[Frame] {
         &self.frames[..self.library]
     }

@@ -40,7 +40,8 @@ pub struct Error {
 pub(crate) type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// A failure of code that is built on this crate. `message` should name the cause and the fix.
+    /// A failure in wavekit-algorithms. Not part of the stable API.
+    #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self {
             kind,

@@ -16,7 +16,7 @@ use super::swizzle::Swizzle;
 use super::tile::layout::BLOCK;
 use super::{LdsTile, Matrix, lds};
 use crate::arch;
-use crate::memory::{GlobalSpace, Lds, ReadOnly, Source};
+use crate::memory::{AnySpace, GlobalSpace, Lds, ReadOnly};
 
 /// The tiles of a [`Matrix`] in global memory, each of `ROWS` by `COLUMNS` blocks of 16 x 16 elements,
 /// and the LDS through which [`Workgroup::for_each_tile`](crate::Workgroup::for_each_tile) or
@@ -63,7 +63,7 @@ impl<T: Entry, const ROWS: usize, const COLUMNS: usize> TileStream<T, ROWS, COLU
     /// It traps unless `lds` has [`LDS_LEN`](Self::LDS_LEN) elements, and starts at a multiple of
     /// 16 bytes, as every `#[lds]` array does.
     #[inline(always)]
-    pub fn left(from: Matrix<T, impl Source>, lds: Lds<T>) -> Self {
+    pub fn left(from: Matrix<T, impl AnySpace>, lds: Lds<T>) -> Self {
         const { assert!(ROWS > 0 && COLUMNS > 0, "a tile cannot be empty") };
         Self {
             // SAFETY: a stream only loads.
@@ -78,7 +78,7 @@ impl<T: Entry, const ROWS: usize, const COLUMNS: usize> TileStream<T, ROWS, COLU
 
     /// Right operands, which go down the matrix. `lds` is as for [`left`](Self::left).
     #[inline(always)]
-    pub fn right(from: Matrix<T, impl Source>, lds: Lds<T>) -> Self {
+    pub fn right(from: Matrix<T, impl AnySpace>, lds: Lds<T>) -> Self {
         Self {
             is_right: true,
             ..Self::left(from, lds).down()

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use crate::arch::{lanes, matrix};
 use crate::matrix::WAVE;
 use crate::matrix::entry::Entry;
-use crate::memory::{Slice, Source, Space};
+use crate::memory::{AnySpace, Slice, Space};
 use crate::number::{Accumulator, Number};
 use crate::op::{Kind, Op, Operator};
 use crate::route::Shuffle;
@@ -56,7 +56,7 @@ impl<T: Entry, const ROWS: usize> Rows<T, ROWS> {
 
     /// The first `16 * ROWS` elements of `from`, with zeros for those that it lacks.
     #[inline(always)]
-    pub fn load(from: Slice<T, impl Source>) -> Self {
+    pub fn load(from: Slice<T, impl AnySpace>) -> Self {
         Self::build(inlined!(
             |band| from.load_items_or::<1>(Self::row(band), T::zeroed())[0]
         ))

@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 5e-3;
 type Sizes = [usize; 4];
 type Inputs = [Vec<f64>; 3];
 
-fn run(gpu: Gpu, kernel: &Kernel, qkv: &Inputs, [heads, group, tokens, head]: Sizes) -> Vec<f32> {
+fn run(kernel: &Kernel, qkv: &Inputs, [heads, group, tokens, _]: Sizes) -> Vec<f32> {
     let mut device = Device::new();
     let bits = |&x: &f64| match kernel.name().contains("bf16") {
         true => bf16::from_f64(x).to_bits(),
@@ -64,7 +64,7 @@ fn example(gpu: Gpu) -> &'static Kernel {
 
 fn check(find: fn(Gpu) -> &'static Kernel, sizes: Sizes, qkv: &Inputs) {
     let (want, case) = (model(qkv, sizes, true), format!("{sizes:?}"));
-    each_simulated(|gpu| assert_close(&run(gpu, find(gpu), qkv, sizes), &want, TOLERANCE, &case));
+    each_simulated(|gpu| assert_close(&run(find(gpu), qkv, sizes), &want, TOLERANCE, &case));
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn so_it_does_for_each_type_head_size_and_mask() {
             for sizes in [[2, 2, 3, head], [1, 1, 131, head]] {
                 let qkv = random(sizes, 0.0, 2.0);
                 let want = model(&qkv, sizes, name.ends_with("causal"));
-                assert_close(&run(gpu, kernel(name), &qkv, sizes), &want, tolerance, name);
+                assert_close(&run(kernel(name), &qkv, sizes), &want, tolerance, name);
             }
         }
     });
@@ -128,7 +128,7 @@ fn a_head_reads_nothing_of_the_next() {
     let want = &model(&qkv, sizes, true)[..len];
     each_simulated(|gpu| {
         assert_close(
-            &run(gpu, example(gpu), &qkv, sizes)[..len],
+            &run(example(gpu), &qkv, sizes)[..len],
             want,
             TOLERANCE,
             "first head",
@@ -153,7 +153,7 @@ fn gpt2_matches_pytorch() {
     let want = Vec::from_iter(want.map(f64::from));
     each_simulated(|gpu| {
         assert_close(
-            &run(gpu, example(gpu), &qkv, [2, 1, 200, 64]),
+            &run(example(gpu), &qkv, [2, 1, 200, 64]),
             &want,
             TOLERANCE,
             "GPT-2",

@@ -81,6 +81,11 @@ fn the_bound_and_the_limit_are_named() {
         assert_eq!(profile.bound, Bound::Arithmetic, "{profile}");
         let busiest = profile.hotspots.iter().max_by_key(|it| it.instructions);
         assert_eq!(busiest.unwrap().label, "lib.rs:12", "{profile}");
+        assert!(
+            profile
+                .to_string()
+                .contains("(the end, which waits for stores)")
+        );
     });
 }
 

@@ -36,7 +36,7 @@ pub enum Check {
 
 impl Check {
     /// Every check.
-    pub const ALL: &[Self] = &[
+    pub(crate) const ALL: &[Self] = &[
         Self::MissingWait,
         Self::LdsRace,
         Self::UnwrittenLds,

@@ -126,6 +126,12 @@ fn place(job: &Job, line: usize) -> Hotspot {
     let (address, text) = (listing.address(line), listing.text(line));
     let source = job.image.object.source(address);
     let (file, line, label) = match source.user() {
+        // Its line is that of no statement.
+        Some(_) if text.starts_with("s_endpgm") || text.contains("MSG_DEALLOC_VGPRS") => (
+            Default::default(),
+            0,
+            "(the end, which waits for stores)".into(),
+        ),
         Some(frame) if frame.line > 0 => (frame.file.clone(), frame.line, frame.to_string()),
         Some(_) => (Default::default(), 0, "(code of several lines)".into()),
         None => (Default::default(), 0, format!("{address:#x}: {text}")),

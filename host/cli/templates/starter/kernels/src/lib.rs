@@ -5,7 +5,7 @@ use wavekit::prelude::*;
 
 const THREADS: u32 = 256;
 const ITEMS: usize = 4;
-const TILE: usize = THREADS as usize * ITEMS;
+const CHUNK: usize = THREADS as usize * ITEMS;
 
 kernel! {
     /// Sums each row of `x`. Launch one workgroup for each row.
@@ -15,8 +15,8 @@ kernel! {
         let row = x.chunk(index, cols);
 
         let mut own = 0.0;
-        for tile in 0..tiles(row.len()) {
-            let items: [f32; ITEMS] = wg.load_or(row.chunk(tile, TILE), 0.0);
+        for at in 0..chunks(row.len()) {
+            let items: [f32; ITEMS] = wg.load_or(row.chunk(at, CHUNK), 0.0);
             own += items.iter().sum::<f32>();
         }
         let sum = wg.reduce(own, Sum);
@@ -27,12 +27,12 @@ kernel! {
     }
 }
 
-fn tiles(len: usize) -> usize {
-    len.div_ceil(TILE)
+fn chunks(len: usize) -> usize {
+    len.div_ceil(CHUNK)
 }
 
 // Pure logic runs on the host too. The kernel's own test is in host/tests.
 #[test]
-fn a_partial_tile_counts() {
-    assert_eq!([0, 1, TILE, TILE + 1].map(tiles), [0, 1, 1, 2]);
+fn a_partial_chunk_counts() {
+    assert_eq!([0, 1, CHUNK, CHUNK + 1].map(chunks), [0, 1, 1, 2]);
 }

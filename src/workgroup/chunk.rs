@@ -1,11 +1,11 @@
-//! Loads and stores of a tile: `N` consecutive elements for each thread.
+//! Loads and stores of a chunk: `N` consecutive elements for each thread.
 
 use super::{Shape, Workgroup};
 use crate::arch::memory;
-use crate::memory::{Slice, Source, Space};
+use crate::memory::{AnySpace, Slice, Space};
 use bytemuck::Pod;
 
-/// Tiles. A tile is the first `size() * N` elements of a slice, and thread `t` holds the `N` that
+/// Chunks. A chunk is the first `size() * N` elements of a slice, and thread `t` holds the `N` that
 /// start at `t * N`, which is the order of [`scan_items`](Self::scan_items). These methods involve
 /// no other thread and no barrier. Accesses coalesce best when `N` elements are 16 bytes.
 ///
@@ -15,24 +15,28 @@ use bytemuck::Pod;
 /// kernel! {
 ///     #[workgroup(256)]
 ///     fn negate(wg, x: Global<f32>) {
-///         let tile = x.chunk(wg.id() as usize, 256 * 4);
-///         let items: [f32; 4] = wg.load_or(tile, 0.0);
-///         wg.store(tile, items.map(|item| -item));
+///         let chunk = x.chunk(wg.id() as usize, 256 * 4);
+///         let items: [f32; 4] = wg.load_or(chunk, 0.0);
+///         wg.store(chunk, items.map(|item| -item));
 ///     }
 /// }
 /// ```
 impl<S: Shape> Workgroup<S> {
-    /// The caller's items of the tile, with `fill` in place of those past the end of `tile`.
+    /// The caller's items of the chunk, with `fill` in place of those past the end of `chunk`.
     #[inline(always)]
-    pub fn load_or<T: Pod, const N: usize>(&self, tile: Slice<T, impl Source>, fill: T) -> [T; N] {
-        let (from, end): (u32, u32) = self.span::<T, N>(tile.len());
+    pub fn load_or<T: Pod, const N: usize>(
+        &self,
+        chunk: Slice<T, impl AnySpace>,
+        fill: T,
+    ) -> [T; N] {
+        let (from, end): (u32, u32) = self.span::<T, N>(chunk.len());
         // SAFETY: the caller's items exist up to `end`, and each branch compares its range with that.
         unsafe {
             memory::load_or_else(
                 from + N as u32 <= end,
-                inlined!(|| tile.near(from).load_items_unchecked(0)),
+                inlined!(|| chunk.near(from).load_items_unchecked(0)),
                 inlined!(|| if N > 1 && from < end {
-                    tile.load_ragged(from, end, fill)
+                    chunk.load_ragged(from, end, fill)
                 } else {
                     [fill; N]
                 }),
@@ -40,22 +44,22 @@ impl<S: Shape> Workgroup<S> {
         }
     }
 
-    /// Stores those of the caller's items that fall inside `tile`.
+    /// Stores those of the caller's items that fall inside `chunk`.
     #[inline(always)]
-    pub fn store<T: Pod, const N: usize>(&self, tile: Slice<T, impl Space>, items: [T; N]) {
-        let (from, end): (u32, u32) = self.span::<T, N>(tile.len());
+    pub fn store<T: Pod, const N: usize>(&self, chunk: Slice<T, impl Space>, items: [T; N]) {
+        let (from, end): (u32, u32) = self.span::<T, N>(chunk.len());
         // SAFETY: as for loading.
         unsafe {
             if from + N as u32 <= end {
-                tile.near(from).store_items_unchecked(0, items);
+                chunk.near(from).store_items_unchecked(0, items);
             } else if N > 1 && from < end {
-                tile.store_ragged(from, end, items);
+                chunk.store_ragged(from, end, items);
             }
         }
     }
 
     /// Where the caller's items start, and the index at which they stop existing in a slice of `len`.
-    /// A tile is small, so its checks and offsets take 32 bits, at half the cost of a slice's.
+    /// A chunk is small, so its checks and offsets take 32 bits, at half the cost of a slice's.
     #[inline(always)]
     fn span<T, const N: usize>(&self, len: usize) -> (u32, u32) {
         const {
@@ -64,7 +68,7 @@ impl<S: Shape> Workgroup<S> {
                 "too many items for a thread's registers"
             )
         };
-        // A whole tile has no end, so its checks fold even where LLVM loses the thread's bound.
+        // A whole chunk has no end, so its checks fold even where LLVM loses the thread's bound.
         let whole: bool = len >= S::MOST as usize * N;
         let end: u32 = if whole { u32::MAX } else { len as u32 };
         (self.thread() * N as u32, end)
