@@ -1,6 +1,5 @@
 //! LDS allocations, and accesses that a race cannot turn into undefined behaviour.
 
-use crate::target::{CHIP, Generation};
 use bytemuck::Pod;
 use core::mem::MaybeUninit;
 
@@ -204,15 +203,11 @@ pub fn load_or_else<T: Pod>(
     whole(unsafe { value.assume_init() })
 }
 
-/// `value`, which the `parts` of a [`load_or_else`] pass on unused. On gfx12 one load must wait for
-/// another into the same register, and this keeps that wait out of the usual arm.
+/// `value`, which the `parts` of a [`load_or_else`] pass on unused. The usual arm would wait for every
+/// load before it wrote the register that this one fills, so the wait is put here.
 #[inline(always)]
 pub fn landed<T: Pod>(value: T) -> T {
-    if const { matches!(CHIP.generation, Generation::Gfx12 | Generation::Gfx12_5) } {
-        crate::words::map(value, super::lanes::pin_to_lane)
-    } else {
-        value
-    }
+    crate::words::map(value, super::lanes::pin_to_lane)
 }
 
 /// `value`, held in the registers that a load of it fills.

@@ -23,7 +23,12 @@ fn independent_loads_are_in_flight_together() {
         |it: &String| it.contains("_load_") && !it.starts_with("s_") && !is_wide_load(it);
     let waits = |it: &String| it.contains("vmcnt") || it.contains("loadcnt");
     each_simulated(|gpu| {
-        for (name, loads) in [("four_tiles", 4), ("four_buffers", 4), ("three_runs", 3)] {
+        for (name, loads) in [
+            ("four_tiles", 4),
+            ("four_buffers", 4),
+            ("three_runs", 3),
+            ("two_in_a_loop", 2),
+        ] {
             let code = code(name, gpu);
             let usual = code
                 .split(is_edge)

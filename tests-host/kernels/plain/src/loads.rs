@@ -34,6 +34,16 @@ kernel! {
         y.store(wg.thread() as usize, from_fn(|i| a[i] + b[i] + c[i]));
     }
 
+    #[workgroup(256)]
+    fn two_in_a_loop(wg, a: ReadOnly<f32>, b: ReadOnly<f32>, y: Global<f32>) {
+        let mut sum = 0.0;
+        for at in 0..b.len().div_ceil(1024) {
+            let [a, b]: [[f32; 4]; 2] = [a, b].map(|x| wg.load_or(x.chunk(at, 1024), 0.0));
+            sum += (0..4).map(|i| a[i] * b[i]).sum::<f32>();
+        }
+        y.store(wg.thread() as usize, sum);
+    }
+
     #[workgroup(64)]
     fn read_only(wg, y: Global<f32>, w: ReadOnly<f32>) {
         for i in (0..4).map(|step| 64 * step + wg.thread() as usize) {
