@@ -1,5 +1,5 @@
 //! The benchmark behind `cargo xtask bench`: wavekit beside its peers, in the simulator.
-//! docs/performance.md has the method.
+//! docs/reference/performance.md has the method.
 //!
 //! A suite is a module with a [`Suite`], and an entry in [`SUITES`]. The command and the tests take
 //! everything else from there.

@@ -1,6 +1,6 @@
 """Launches wavekit's kernels from Python, by the signatures in their code object.
 
-It needs only the HIP runtime. docs/formats.md describes the signatures.
+It needs only the HIP runtime. docs/reference/formats.md describes the signatures.
 """
 
 import ctypes

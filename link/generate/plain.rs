@@ -2,11 +2,11 @@
 
 use super::function;
 
-/// The guards that need wavekit-build. docs/building.md lists them too.
+/// The guards that need wavekit-build. docs/reference/building.md lists them too.
 const WARNING: &str = "wavekit: a plain cargo build lacks the guards of wavekit-build, so safe code \
     can give wrong results: collectives in loops that lanes leave at different times, arithmetic \
     that LLVM gets wrong, and some hazards of the hardware. wavekit-build has them all: see \
-    `Plain cargo` in wavekit's docs/building.md";
+    `Plain cargo` in wavekit's docs/reference/building.md";
 
 /// One warning, and the error that `arch::wave_size` calls.
 ///

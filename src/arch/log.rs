@@ -1,4 +1,4 @@
-//! The log through which a kernel prints, and says why it failed. docs/formats.md has its format.
+//! The log through which a kernel prints, and says why it failed. docs/reference/formats.md has its format.
 
 use super::atomic::{Update, Word};
 use super::launch;

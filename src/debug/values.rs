@@ -1,4 +1,4 @@
-//! The values of a record. Each is a tag and then words; docs/formats.md lists them.
+//! The values of a record. Each is a tag and then words; docs/reference/formats.md lists them.
 
 use crate::arch::log::Sink;
 use crate::words;

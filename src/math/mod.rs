@@ -2,7 +2,7 @@
 //!
 //! In a crate that uses wavekit, `f32` and `f64` have every stable method that `std` gives them, and
 //! `erf` and `erfc`. They need no import. They are right for every argument, within OpenCL's error
-//! bounds, and use neither memory nor a call. docs/math.md has their errors and their costs, and
+//! bounds, and use neither memory nor a call. docs/reference/math.md has their errors and their costs, and
 //! [`fast`](crate::fast) has cheaper forms.
 //!
 //! ```

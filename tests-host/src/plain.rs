@@ -8,9 +8,9 @@ use crate::{assert_has, root, source_crate, toolchain};
 
 /// `cargo build` of a crate whose lib.rs is `source`, and the code object that it will write.
 ///
-/// The crate has the configuration of docs/building.md, in which `from` is `to`.
+/// The crate has the configuration of docs/reference/building.md, in which `from` is `to`.
 pub fn plain_cargo(source: &str, from: &str, to: &str) -> (Command, PathBuf) {
-    let manual = fs::read_to_string(root().join("docs/building.md")).unwrap();
+    let manual = fs::read_to_string(root().join("docs/reference/building.md")).unwrap();
     let config = manual.split("```toml\n").nth(1).unwrap();
     let config = config.split("```").next().unwrap();
     assert_has(config, from);

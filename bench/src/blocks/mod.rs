@@ -122,7 +122,7 @@ fn pages(rows: &[Row]) -> Result<Pages> {
         cells.push([chips[0].op.clone()].into_iter().chain(figures).collect());
     }
     Ok(vec![page::filled(
-        "docs/sorting.md",
+        "docs/reference/sorting-performance.md",
         &[("blocks", text::table(&cells, &[0]))],
     )?])
 }

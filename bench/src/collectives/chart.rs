@@ -1,4 +1,4 @@
-//! The chart of docs/performance.md: a bar for each operation and chip, on logarithmic axes.
+//! The chart of docs/reference/performance.md: a bar for each operation and chip, on logarithmic axes.
 
 use crate::row::{Row, Section, geometric_mean};
 use crate::suite::CHIPS;

@@ -71,7 +71,7 @@ fn rows(gpu: Gpu, peers: Peers) -> Result<Vec<Row>> {
     Ok(rows)
 }
 
-/// The rows that are held only to their record. docs/performance.md says what bounds each.
+/// The rows that are held only to their record. docs/reference/performance.md says what bounds each.
 const STATED_LOSSES: [(&str, &[&str]); 3] = [
     (
         "match_any, u32, random and distinct",

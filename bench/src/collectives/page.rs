@@ -1,4 +1,4 @@
-//! The generated parts of docs/performance.md.
+//! The generated parts of docs/reference/performance.md.
 
 use anyhow::Result;
 
@@ -10,8 +10,11 @@ use crate::text::{by_operation, mean, or_dash, table};
 
 pub(super) fn pages(rows: &[Row]) -> Result<Pages> {
     let parts = [("table", summary(rows)), ("losses", losses(rows))];
-    let chart = ("docs/performance.svg", chart::svg(rows));
-    Ok(vec![page::filled("docs/performance.md", &parts)?, chart])
+    let chart = ("docs/reference/performance.svg", chart::svg(rows));
+    Ok(vec![
+        page::filled("docs/reference/performance.md", &parts)?,
+        chart,
+    ])
 }
 
 fn summary(rows: &[Row]) -> String {

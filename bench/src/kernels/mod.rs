@@ -29,7 +29,7 @@ pub(crate) const SUITE: Suite = Suite {
     misses,
     pages: |rows| {
         Ok(vec![page::filled(
-            "docs/kernels.md",
+            "docs/reference/whole-kernels.md",
             &[("kernels", summary(rows))],
         )?])
     },
@@ -57,7 +57,7 @@ const TARGETS: [(&str, f64, f64); 4] = [
     ("gfx1201", 2.7, 185_168.0),
 ];
 
-/// The rows that are held only to their record. docs/kernels.md says what bounds each.
+/// The rows that are held only to their record. docs/reference/whole-kernels.md says what bounds each.
 const STATED_LOSSES: [(&str, &[&str]); 6] = [
     ("GEMM, f16", &["gfx1201"]),
     ("GEMM, i8", &["gfx942", "gfx1201"]),

@@ -30,7 +30,7 @@ pub(crate) const SUITE: Suite = Suite {
     misses,
     pages: |rows| {
         let parts = [("costs", tables(rows, INSTRUCTIONS))];
-        Ok(vec![page::filled("docs/math.md", &parts)?])
+        Ok(vec![page::filled("docs/reference/math.md", &parts)?])
     },
 };
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use tempfile::{TempDir, tempdir};
-use wavekit_testkit::{Clang, Language, assert_has, fails, gpu, root, succeeds};
+use wavekit_testkit::{Clang, Language, assert_has, fails, full_tier, gpu, manual, root, succeeds};
 
 fn wavekit(words: &str, directory: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-wavekit"));
@@ -53,6 +53,22 @@ fn build_and_asm_find_the_kernels_from_anywhere_in_a_project() {
         &fails(&mut wavekit("asm row_sum", project.path())),
         "has [row_sums]",
     );
+}
+
+#[test]
+fn the_guide_s_profiles_are_what_it_shows() {
+    if !full_tier() {
+        return;
+    }
+    let project = project();
+    manual::save_listings(project.path());
+    let mut commands = manual::commands();
+    commands.retain(|shown| shown.command.starts_with("cargo wavekit "));
+    assert!(!commands.is_empty());
+    for shown in commands {
+        let words = shown.command.trim_start_matches("cargo wavekit ");
+        shown.check(&succeeds(&mut wavekit(words, project.path())));
+    }
 }
 
 #[test]

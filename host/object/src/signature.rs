@@ -1,5 +1,5 @@
 //! The record in which `wavekit::kernel!` describes a kernel's parameters. wavekit's
-//! docs/formats.md has its format. Not part of the stable API.
+//! docs/reference/formats.md has its format. Not part of the stable API.
 #![allow(missing_docs, reason = "the format's page describes each field")]
 
 use std::num::NonZeroUsize;

@@ -17,6 +17,7 @@ mod commands;
 mod crates;
 mod device;
 mod hardware;
+pub mod manual;
 pub mod products;
 pub mod quantised;
 mod random;

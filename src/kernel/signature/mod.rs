@@ -1,4 +1,4 @@
-//! Writes the record of a kernel's parameters, at compile time. docs/formats.md has its format.
+//! Writes the record of a kernel's parameters, at compile time. docs/reference/formats.md has its format.
 
 #[cfg(wavekit_reflects)]
 mod reflect;

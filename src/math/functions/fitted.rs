@@ -1,4 +1,4 @@
-//! Coefficients and constants. The `math` suite writes this file: see docs/math.md.
+//! Coefficients and constants. The `math` suite writes this file: see docs/internals/extending.md.
 #![allow(clippy::approx_constant)]
 
 use super::real::{Real, polynomials, sums};

@@ -1,7 +1,7 @@
 //! The tiles of a matrix in global memory, on their way through LDS.
 //!
 //! Registers hold the next tile, so LDS holds only one, at addresses that never change. No chip's direct
-//! copies are wider than that, and gfx950's take more instructions: docs/architecture.md has the figures.
+//! copies are wider than that, and gfx950's take more instructions.
 
 mod copy;
 mod cursor;

@@ -161,7 +161,7 @@ fn opencl_1_2_passes_pointers_and_halves() {
 #[test]
 fn the_manual_s_kernel_is_right() {
     let Some(clang) = Clang::get() else { return };
-    let manual = fs::read_to_string(tests_host::root().join("docs/bitcode.md")).unwrap();
+    let manual = fs::read_to_string(tests_host::root().join("docs/reference/bitcode.md")).unwrap();
     let (_, source) = manual.split_once("#include \"wavekit.h\"").unwrap();
     let source = source.split("```").next().unwrap();
     let object = compile(clang, Language::OpenCl, source, gpu("gfx942"), "-O3");

@@ -162,7 +162,7 @@ fn it_gives_ockl_s_results_alone_and_ahead_of_it() {
 #[test]
 fn the_manual_s_flags_replace_ockl_in_an_ordinary_hip_compilation() {
     let Some(clang) = Clang::get() else { return };
-    let manual = fs::read_to_string(root().join("docs/bitcode.md")).unwrap();
+    let manual = fs::read_to_string(root().join("docs/reference/bitcode.md")).unwrap();
     let (_, section) = manual.split_once("## The ockl drop-in").unwrap();
     let flags = section.split("```").nth(1).unwrap().split_whitespace();
     let flags = Vec::from_iter(flags.skip(1).filter(|word| *word != "\\"));
@@ -217,7 +217,7 @@ fn the_manual_s_flags_replace_ockl_in_an_ordinary_hip_compilation() {
     });
 }
 
-/// The rows of the table in docs/bitcode.md.
+/// The rows of the table in docs/reference/bitcode.md.
 #[test]
 fn its_differences_are_the_documented_ones() {
     use Number::{F16, F32, U32};

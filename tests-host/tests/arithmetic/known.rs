@@ -228,7 +228,7 @@ fn build(compiler: &Compiler) -> CodeObject {
     compiler.build(&source).unwrap_or_else(|e| panic!("{e}"))
 }
 
-/// Prints the costs in docs/compiler-faults.md.
+/// Prints the costs in docs/internals/compiler-faults.md.
 #[test]
 #[ignore = "a measurement"]
 fn costs() {

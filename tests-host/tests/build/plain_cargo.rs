@@ -1,4 +1,4 @@
-//! `cargo build` with the configuration in docs/building.md, and with each mistake in it.
+//! `cargo build` with the configuration in docs/reference/building.md, and with each mistake in it.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -3,6 +3,7 @@
 mod compat;
 mod instructions;
 mod known_faults;
+mod manual;
 mod misuse;
 mod recorded;
 mod wave;

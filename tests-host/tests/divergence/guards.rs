@@ -37,7 +37,7 @@ fn caught(name: &str, target: &str, seeds: &[u64]) {
     batch::assert_right(&batch::faults(seeds(), guarded, gpu), gpu);
     assert!(
         !wrong(batch::faults(seeds(), unguarded, gpu)).is_empty(),
-        "no known seed needs the guard any more; docs/testing.md says how to find others"
+        "no known seed needs the guard any more; docs/internals/testing.md says how to find others"
     );
 }
 

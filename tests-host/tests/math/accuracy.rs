@@ -1,4 +1,4 @@
-//! The approximate functions against MPFR, and the table of their errors in docs/math.md.
+//! The approximate functions against MPFR, and the table of their errors in docs/reference/math.md.
 
 use std::fs;
 use std::sync::LazyLock;
@@ -11,7 +11,7 @@ use crate::mpfr;
 use crate::reference::{Reference, Worst};
 use crate::run::{apply, methods};
 
-const PAGE: &str = "docs/math.md";
+const PAGE: &str = "docs/reference/math.md";
 const TESTED: usize = 2000;
 const PUBLISHED: usize = 100_000;
 

@@ -329,7 +329,7 @@ fn pieces(value: &Big, widths: &[Option<i32>], is_double: bool) -> String {
 
 fn source() -> String {
     let mut text = String::from(
-        "//! Coefficients and constants. The `math` suite writes this file: see docs/math.md.
+        "//! Coefficients and constants. The `math` suite writes this file: see docs/internals/extending.md.
 #![allow(clippy::approx_constant)]
 
 use super::real::{Real, polynomials, sums};

@@ -43,7 +43,7 @@ fn parameters_that_differ_by_chip_get_no_method() {
     );
 }
 
-/// Programs in other languages read this, so version 1 stays as docs/formats.md shows it.
+/// Programs in other languages read this, so version 1 stays as docs/reference/formats.md shows it.
 #[test]
 fn a_signature_has_the_documented_form() {
     let object = kernels("typed", gpu("gfx942")).bytes();
@@ -52,7 +52,7 @@ fn a_signature_has_the_documented_form() {
     let record = object
         .bytes_at(place.start, place.end - place.start)
         .unwrap();
-    let page = fs::read_to_string(root().join("docs/formats.md")).unwrap();
+    let page = fs::read_to_string(root().join("docs/reference/formats.md")).unwrap();
     let shown = page
         .split("```json")
         .nth(1)

@@ -132,7 +132,7 @@ fn a_misaligned_pair_traps() {
     });
 }
 
-/// The table of docs/synchronisation.md.
+/// The table of docs/reference/synchronisation.md.
 #[test]
 fn each_update_is_one_instruction_where_the_chip_has_a_right_one() {
     each(built(), |gpu| {

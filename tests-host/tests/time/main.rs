@@ -1,4 +1,4 @@
-//! The model of time, against figures that others measured. docs/profiling.md names the sources.
+//! The model of time, against figures that others measured. docs/internals/simulator.md names the sources.
 
 mod gaps;
 mod memory;

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use tempfile::tempdir;
-use wavekit_testkit::{assert_has, fails, full_tier, root, snapshot, succeeds};
+use wavekit_testkit::{assert_has, fails, full_tier, manual, root, snapshot, succeeds};
 
 use crate::support::xtask;
 
@@ -118,7 +118,7 @@ fn the_starter_builds_from_a_git_url_and_follows_the_manual_s_edits() {
         "cannot find type `Misspelt`",
     );
     fs::write(kernel, original).unwrap();
-    the_first_page_of_the_manual_works_as_written(&project);
+    the_guide_works_as_written(&project);
 }
 
 fn runs_on_the_gpu_if_there_is_one(project: &Path) {
@@ -277,29 +277,21 @@ fn an_empty_directory_gets_a_project_that_uses_this_checkout() {
     }
 }
 
-fn the_first_page_of_the_manual_works_as_written(project: &Path) {
-    let page = fs::read_to_string(root().join("docs/first-kernel.md")).unwrap();
-    let mut blocks = page.split("```rust").skip(1).map(|rest| {
-        let (_, code) = rest.split_once('\n').unwrap();
-        code.split("```").next().unwrap()
-    });
-    let (kernel, test) = (blocks.next().unwrap(), blocks.next().unwrap());
-
-    let kernels = project.join("kernels/src/lib.rs");
-    edit(&kernels, "use wavekit::prelude::*;\n", kernel);
-    fs::write(project.join("host/tests/normalize.rs"), test).unwrap();
-    assert_has(
-        &succeeds(&mut cargo_test(project)),
-        "test each_run_is_scaled ... ok",
-    );
-
-    let reduction = "wg.reduce_items(items.map(f32::abs), Max)";
-    edit(
-        &kernels,
-        reduction,
-        &format!("if wg.thread() < 100 {{ {reduction} }} else {{ 0.0 }}"),
-    );
-    let report = a_test_fails(&mut cargo_test(project));
-    assert_has(&report, "idle lanes");
-    assert_has(&report, "lib.rs:12");
+/// cargo-wavekit's own tests run the guide's profiles, with a simulator that is optimised.
+fn the_guide_works_as_written(project: &Path) {
+    manual::save_listings(project);
+    let output = succeeds(cargo("run", project).args(["--example", "softmax"]));
+    assert!(!output.contains("warning"), "{output}");
+    let mut commands = manual::commands();
+    commands.retain(|shown| !shown.command.starts_with("cargo wavekit"));
+    // A setting builds the kernels again, so those that have one come last.
+    commands.sort_by_key(|shown| shown.command.contains('='));
+    assert!(commands.len() >= 6);
+    for shown in commands {
+        let (setting, words) = shown.command.split_once("cargo ").unwrap();
+        let (subcommand, arguments) = words.split_once(' ').unwrap();
+        let mut command = cargo(subcommand, project);
+        command.envs(setting.trim().split_once('='));
+        shown.check(&succeeds(command.args(arguments.split(' '))));
+    }
 }

@@ -1,6 +1,6 @@
 //! Guards against the compiler's faults: rewrites of the IR, and flags for LLVM's tools.
 //!
-//! docs/compiler-faults.md lists them. Each has a name, by which a test switches it off.
+//! docs/internals/compiler-faults.md lists them. Each has a name, by which a test switches it off.
 
 mod arithmetic;
 mod branches;

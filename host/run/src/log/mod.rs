@@ -1,5 +1,5 @@
 //! The host's side of the log through which kernels print, and say why they failed. wavekit's
-//! docs/formats.md has its format.
+//! docs/reference/formats.md has its format.
 
 mod format;
 mod record;

@@ -5,7 +5,7 @@ use crate::error::{Result, bail};
 /// In each unit.
 pub(super) const SIMDS: usize = 4;
 
-/// Where a figure comes from. docs/profiling.md names each source in full.
+/// Where a figure comes from. docs/internals/simulator.md names each source in full.
 #[allow(dead_code, reason = "the table names them, and nothing reads them")]
 enum Source {
     /// AMD's documents, and its matrix instruction calculator.
