@@ -96,7 +96,7 @@ fn so_it_does_from_fragments() {
 
 #[test]
 fn so_it_does_for_each_type_head_size_and_mask() {
-    with_variants(|gpu, kernel| {
+    with_variants(|_, kernel| {
         for (name, head, tolerance) in [
             ("attention_bf16_64_full", 64, 2e-2),
             ("attention_f16_128_causal", 128, TOLERANCE),
