@@ -28,7 +28,7 @@ impl Kernels {
         self.0.call("gemm").slice(a).slice(b).slice(c).__fields(n).__fields(k)
     }
 
-    /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once. The variance is taken around the mean, because `E[x²] - E[x]²` loses its digits when the mean is large. It traps if a slice is too short.
+    /// One workgroup a row. The last chunk stays in registers, so a row of one chunk is loaded once. The variance is taken around the mean, because `E[x²] - E[x]²` loses its digits when the mean is large. It traps if a slice is too short.
     #[allow(rustdoc::all)]
     pub fn layer_norm(&self, x: &::wavekit_run::Buffer<::wavekit_run::half::f16>, weight: &::wavekit_run::Buffer<::wavekit_run::half::f16>, bias: &::wavekit_run::Buffer<::wavekit_run::half::f16>, y: &::wavekit_run::Buffer<f32>, cols: usize, epsilon: f32) -> ::wavekit_run::Call {
         self.0.call("layer_norm").slice(x).slice(weight).slice(bias).slice(y).__fields(cols).__fields(epsilon)
@@ -52,19 +52,19 @@ impl Kernels {
         self.0.call("radix_sort").slice(keys).slice(values).slice(to_keys).slice(to_values).slice(state).__fields(step)
     }
 
-    /// `y = x / sqrt(mean(x²) + epsilon) * weight * gain`, saturated, with one workgroup a row. The last tile stays in registers, so a row of one tile is loaded once. It traps if a slice is too short.
+    /// `y = x / sqrt(mean(x²) + epsilon) * weight * gain`, saturated, with one workgroup a row. The last chunk stays in registers, so a row of one chunk is loaded once. It traps if a slice is too short.
     #[allow(rustdoc::all)]
     pub fn rms_norm(&self, x: &::wavekit_run::Buffer<::wavekit_run::half::f16>, weight: &::wavekit_run::Buffer<::wavekit_run::half::f16>, y: &::wavekit_run::Buffer<E4M3>, cols: usize, epsilon: f32, gain: f32) -> ::wavekit_run::Call {
         self.0.call("rms_norm").slice(x).slice(weight).slice(y).__fields(cols).__fields(epsilon).__fields(gain)
     }
 
-    /// `y = x / sqrt(mean(x²) + epsilon) * weight * gain`, saturated, with one workgroup a row. The last tile stays in registers, so a row of one tile is loaded once. It traps if a slice is too short.
+    /// `y = x / sqrt(mean(x²) + epsilon) * weight * gain`, saturated, with one workgroup a row. The last chunk stays in registers, so a row of one chunk is loaded once. It traps if a slice is too short.
     #[allow(rustdoc::all)]
     pub fn rms_norm_fnuz(&self, x: &::wavekit_run::Buffer<::wavekit_run::half::f16>, weight: &::wavekit_run::Buffer<::wavekit_run::half::f16>, y: &::wavekit_run::Buffer<E4M3Fnuz>, cols: usize, epsilon: f32, gain: f32) -> ::wavekit_run::Call {
         self.0.call("rms_norm_fnuz").slice(x).slice(weight).slice(y).__fields(cols).__fields(epsilon).__fields(gain)
     }
 
-    /// One workgroup a row. The last tile stays in registers, so a row of one tile is loaded once. A logit of minus infinity gives 0. It traps if a row is not all inside `x` and `y`.
+    /// One workgroup a row. The last chunk stays in registers, so a row of one chunk is loaded once. A logit of minus infinity gives 0. It traps if a row is not all inside `x` and `y`.
     #[allow(rustdoc::all)]
     pub fn softmax(&self, x: &::wavekit_run::Buffer<::wavekit_run::half::f16>, y: &::wavekit_run::Buffer<f32>, cols: usize) -> ::wavekit_run::Call {
         self.0.call("softmax").slice(x).slice(y).__fields(cols)
