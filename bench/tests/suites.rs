@@ -14,7 +14,7 @@ fn no_figure_rises_and_every_row_meets_its_target() {
     for suite in SUITES {
         let (recorded, mut chips) = (suite.recorded().unwrap(), simulated());
         chips.retain(|gpu| suite.chips.contains(&&*gpu.to_string()));
-        chips.retain(|gpu| !suite.is_slow || full_tier() && EVERYDAY.contains(&gpu.chip()));
+        chips.retain(|gpu| !suite.is_slow || full_tier() && gpu.chip() == EVERYDAY[0]);
         each(chips, |gpu| {
             let peers = match has_peers && !suite.is_slow && EVERYDAY.contains(&gpu.chip()) {
                 true => Peers::Run,

@@ -57,7 +57,7 @@ pub fn dealt<T: Clone>(gpu: Gpu, count: usize, choices: &[T]) -> Vec<T> {
     Vec::from_iter(own.step_by(SIMULATED.len()).take(count).cloned())
 }
 
-/// Every width of tile, the wave's last.
+/// Every width of lane group, the wave's last.
 pub fn widths(gpu: Gpu) -> impl Iterator<Item = u32> + Clone {
     (0..=gpu.wave_size().ilog2()).map(|power| 1 << power)
 }

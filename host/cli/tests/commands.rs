@@ -62,6 +62,10 @@ fn the_guide_s_profiles_are_what_it_shows() {
     }
     let project = project();
     manual::save_listings(project.path());
+    // In the shared directory, cargo would take it for another test's crate of the same name.
+    let manifest = project.path().join("kernels/Cargo.toml");
+    let renamed = fs::read_to_string(&manifest).unwrap();
+    fs::write(manifest, renamed.replace("\"kernels\"", "\"guide\"")).unwrap();
     let mut commands = manual::commands();
     commands.retain(|shown| shown.command.starts_with("cargo wavekit "));
     assert!(!commands.is_empty());

@@ -3,6 +3,7 @@
 use half::f16;
 use tests_host::products::{attend, gemm_grid};
 use tests_host::quantised::random_halves;
+use tests_host::suite::exhaustive;
 use tests_host::{
     Device, Gpu, Kernel, Launch, built_once, each, each_simulated, examples, full_tier, rng, root,
     simulated,
@@ -10,12 +11,13 @@ use tests_host::{
 
 use crate::streams::{laid_out, product, small, upload};
 
-/// Calls `test` with a finder of the further instances, in the full tier, on a chip of each kind of matrix unit.
+/// Calls `test` with a finder of the further instances, in the full tier. An exhaustive run has a chip
+/// of each kind of matrix unit.
 pub fn with_variants(test: impl Fn(Gpu, &dyn Fn(&str) -> &'static Kernel) + Sync) {
     let mut gpus = simulated();
-    gpus.retain(|gpu| {
-        full_tier() && ["gfx942", "gfx950", "gfx1100", "gfx1201"].contains(&&*gpu.to_string())
-    });
+    let chips = ["gfx942", "gfx1100", "gfx950", "gfx1201"];
+    let chips = &chips[..if exhaustive() { 4 } else { 2 }];
+    gpus.retain(|gpu| full_tier() && chips.contains(&&*gpu.to_string()));
     each(gpus, |gpu| {
         let object = built_once(&root().join("examples"), gpu, &["variants"]);
         for kernel in object.kernels() {

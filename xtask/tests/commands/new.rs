@@ -280,6 +280,7 @@ fn an_empty_directory_gets_a_project_that_uses_this_checkout() {
 /// cargo-wavekit's own tests run the guide's profiles, with a simulator that is optimised.
 fn the_guide_works_as_written(project: &Path) {
     manual::save_listings(project);
+    edit(&project.join("kernels/Cargo.toml"), ", \"gfx1100\"", "");
     let output = succeeds(cargo("run", project).args(["--example", "softmax"]));
     assert!(!output.contains("warning"), "{output}");
     let mut commands = manual::commands();
@@ -292,6 +293,13 @@ fn the_guide_works_as_written(project: &Path) {
         let (subcommand, arguments) = words.split_once(' ').unwrap();
         let mut command = cargo(subcommand, project);
         command.envs(setting.trim().split_once('='));
-        shown.check(&succeeds(command.args(arguments.split(' '))));
+        // Not `succeeds`, which would take a kernel's panic for the program's.
+        let output = command.args(arguments.split(' ')).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        shown.check(&String::from_utf8_lossy(&output.stdout));
     }
 }

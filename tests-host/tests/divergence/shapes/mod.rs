@@ -8,6 +8,7 @@ mod syntax;
 
 use std::ops::Range;
 
+use tests_host::suite::exhaustive;
 use tests_host::{
     CodeObject, Device, Gpu, Launch, Rng, builder, each_simulated, full_tier, gpu, root,
     simulated_rank, source_crate,
@@ -74,9 +75,9 @@ fn run(kernel: &Kernel, object: &CodeObject) -> Result<(), String> {
 
 #[test]
 fn random_shapes_agree_with_the_model() {
-    let count = if full_tier() { 40 } else { 20 };
+    let count = if exhaustive() { 40 } else { 20 };
     each_simulated(|gpu| {
-        let first = count * simulated_rank(gpu) as u64;
+        let first = 40 * simulated_rank(gpu) as u64;
         let seeds = crate::asked_seeds().unwrap_or(first..first + count);
         let wrong = wrong(seeds, gpu, |builder| builder);
         assert!(wrong.is_empty(), "wrong on {gpu}:\n{}", wrong.join("\n"));

@@ -9,9 +9,10 @@ mod program;
 
 use std::ops::Range;
 
+use tests_host::suite::exhaustive;
 use tests_host::{
     CodeObject, Device, Gpu, Launch, among, builder, each, each_simulated, full_tier, rng, root,
-    source_crate,
+    simulated_rank, source_crate,
 };
 use wavekit_build::Builder;
 
@@ -19,13 +20,21 @@ use model::Memories;
 use program::{Program, THREADS};
 
 /// The seeds of the kernels. `WAVEKIT_SEED` gives others.
-fn seeds() -> Range<u64> {
-    0..if full_tier() { 48 } else { 16 }
+const SEEDS: Range<u64> = 0..48;
+
+/// The targets take turns at a third of them.
+fn seeds(gpu: Gpu) -> Range<u64> {
+    let first = 16 * (simulated_rank(gpu) as u64 % 3);
+    if exhaustive() {
+        SEEDS
+    } else {
+        first..first + 16
+    }
 }
 
 /// A line for each kernel that is wrong, or that the simulator stops.
-fn faults(gpu: Gpu, setting: impl Fn(Builder) -> Builder) -> Vec<String> {
-    let programs = Vec::from_iter(seeds().map(generate::program));
+fn faults(gpu: Gpu, seeds: Range<u64>, setting: impl Fn(Builder) -> Builder) -> Vec<String> {
+    let programs = Vec::from_iter(seeds.map(generate::program));
     let kernels = String::from_iter(programs.iter().map(Program::to_string));
     let source = format!("{}{kernels}", program::PRELUDE);
     let built = setting(builder(&source_crate(&source, root()))).build(gpu);
@@ -62,7 +71,7 @@ fn run_once(program: &Program, object: &CodeObject, run: u64) -> Result<(), Stri
 #[test]
 fn no_access_crosses_what_orders_it() {
     each_simulated(|gpu| {
-        let faults = faults(gpu, |builder| builder);
+        let faults = faults(gpu, seeds(gpu), |builder| builder);
         assert!(faults.is_empty(), "{} wrong:\n{}", faults.len(), faults[0]);
     });
 }
@@ -73,8 +82,10 @@ fn the_kernels_catch_a_load_that_sinks() {
         return;
     }
     each(among(&["gfx942", "gfx1100"]), |gpu| {
-        let faults = faults(gpu, |builder| builder.without_library_guard("sinking"));
-        println!("{gpu}: {} of {:?}", faults.len(), seeds());
+        let faults = faults(gpu, SEEDS, |builder| {
+            builder.without_library_guard("sinking")
+        });
+        println!("{gpu}: {} of {SEEDS:?}", faults.len());
         assert!(!faults.is_empty(), "no kernel needs the guard");
     });
 }
