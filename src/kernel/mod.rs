@@ -119,7 +119,7 @@ macro_rules! __signature {
 #[macro_export]
 macro_rules! __signature {
     ($symbol:literal, $summary:literal, $covers:expr, $parameters:tt) => {
-        const _: &[usize] = $covers;
+        const _: ::core::option::Option<[usize; 3]> = $covers;
     };
 }
 

@@ -10,8 +10,8 @@ use core::any::{TypeId, type_name};
 pub struct Signature {
     /// The first paragraph of its documentation.
     pub summary: &'static str,
-    /// Its `#[covers(..)]`, or nothing.
-    pub covers: &'static [usize],
+    /// Its `#[covers(..)]`.
+    pub covers: Option<[usize; 3]>,
     /// All but the workgroup.
     pub parameters: &'static [Parameter],
 }
@@ -69,13 +69,8 @@ impl Signature {
     const fn write(&self, bytes: &mut [u8]) -> usize {
         let mut json: Json = Json { bytes, len: 0 };
         json.raw("{\"version\":1,\"summary\":").text(self.summary);
-        if let [x, rest @ ..] = self.covers {
-            let [y, z]: [usize; 2] = match *rest {
-                [] => [1, 1],
-                [y] => [y, 1],
-                [y, z, ..] => [y, z],
-            };
-            json.raw(",\"covers\":[").number(*x);
+        if let Some([x, y, z]) = self.covers {
+            json.raw(",\"covers\":[").number(x);
             json.raw(",").number(y).raw(",").number(z).raw("]");
         }
         json.raw(",\"params\":[");

@@ -1,7 +1,7 @@
 //! The exported function of a kernel, or of each of its instances.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericArgument, GenericParam, Ident, Type};
@@ -58,18 +58,14 @@ fn entry(wavekit: &TokenTree, kernel: &Kernel, name: &Ident) -> TokenStream {
         true => quote!(#wavekit::Dynamic),
         false => quote!(#wavekit::Fixed<#({ #axes }),*>),
     };
-    let ones = (axes.len()..3).map(|_| quote!(1));
     let size = (!axes.is_empty()).then(|| {
         // wavekit-build reads this, and compiles the kernel for that many threads.
         let symbol = format!("{symbol}.workgroup");
-        quote!(#wavekit::__export!(#symbol, __KERNEL_WORKGROUP: [u32; 3] = [#(#axes,)* #(#ones),*]);)
+        let size = three_axes(axes.iter());
+        quote!(#wavekit::__export!(#symbol, __KERNEL_WORKGROUP: [u32; 3] = #size);)
     });
     let tuning = tuning(wavekit, attributes, &symbol);
-    let covers = attributes.covers.iter().map(|size| {
-        quote_spanned!(size.span()=> ::core::num::NonZeroUsize::new(#size)
-            .expect("#[covers(..)] takes sizes of at least 1")
-            .get())
-    });
+    let covers = covers(attributes);
     let taken =
         format!("`{symbol}` is the name of a function that `core` calls: rename the kernel");
     let record = format!("{symbol}.signature");
@@ -102,8 +98,7 @@ fn entry(wavekit: &TokenTree, kernel: &Kernel, name: &Ident) -> TokenStream {
         #wavekit::__entry! { [#(#others)*] #visibility #name (#(#raw),*) {
             #size
             #tuning
-            const __KERNEL_COVERS: &[usize] = &[#(#covers),*];
-            #wavekit::__signature!(#record, #summary, __KERNEL_COVERS, [#(#descriptions),*]);
+            #wavekit::__signature!(#record, #summary, #covers, [#(#descriptions),*]);
             const _: () = ::core::assert!(!#private::is_run_time_function(#symbol), #taken);
 
             type __KernelShape = #shape;
@@ -125,6 +120,25 @@ fn entry(wavekit: &TokenTree, kernel: &Kernel, name: &Ident) -> TokenStream {
             )
         } }
     }
+}
+
+/// An array of the `sizes`, with 1 for each axis that they leave out.
+fn three_axes(sizes: impl ExactSizeIterator<Item: ToTokens>) -> TokenStream {
+    let ones = (sizes.len()..3).map(|_| quote!(1));
+    quote!([#(#sizes,)* #(#ones),*])
+}
+
+/// `#[covers(..)]`, as the signature takes it.
+fn covers(attributes: &Attributes) -> TokenStream {
+    if attributes.covers.is_empty() {
+        return quote!(::core::option::Option::None);
+    }
+    let sizes = three_axes(attributes.covers.iter().map(|size| {
+        quote_spanned!(size.span()=> ::core::num::NonZeroUsize::new(#size)
+            .expect("#[covers(..)] takes sizes of at least 1")
+            .get())
+    }));
+    quote!(::core::option::Option::Some(#sizes))
 }
 
 /// The record from which wavekit-build reads `#[occupancy(..)]` and `#[scratch(..)]`.
