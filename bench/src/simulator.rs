@@ -7,16 +7,9 @@ use std::fmt::Write;
 use anyhow::Result;
 use cpu_time::ThreadTime;
 use half::f16;
-use wavekit_sim::{Check, CodeObject, Device, Launch};
+use wavekit_sim::{CodeObject, Device, Launch};
 use wavekit_testkit::products::covers;
 
-const DEFAULT_CHECKS: [Check; 5] = [
-    Check::MissingWait,
-    Check::LdsRace,
-    Check::UnwrittenLds,
-    Check::Barrier,
-    Check::Hazard,
-];
 const KERNELS: [&str; 5] = [
     "softmax",
     "layer_norm",
@@ -39,8 +32,8 @@ pub fn report(examples: &CodeObject) -> Result<String> {
     let mut logarithms = [0.0; 2];
     for name in KERNELS {
         let rates = [
-            rate(examples, name, &[])?,
-            rate(examples, name, &DEFAULT_CHECKS)?,
+            rate(examples, name, |launch| launch)?,
+            rate(examples, name, |launch| launch.without_checks())?,
         ];
         writeln!(text, "| {name} | {:.2} | {:.2} |", rates[0], rates[1])?;
         (0..2).for_each(|column| logarithms[column] += rates[column].ln());
@@ -50,14 +43,11 @@ pub fn report(examples: &CodeObject) -> Result<String> {
     Ok(text)
 }
 
-fn rate(examples: &CodeObject, name: &str, without: &[Check]) -> Result<f64> {
+fn rate(examples: &CodeObject, name: &str, configure: fn(Launch) -> Launch) -> Result<f64> {
     let mut best = 0f64;
     for _ in 0..RUNS {
         let mut device = Device::new();
-        let launch = without
-            .iter()
-            .copied()
-            .fold(launch(examples, name, &mut device)?, Launch::without);
+        let launch = configure(launch(examples, name, &mut device)?);
         let start = ThreadTime::now();
         let counts = device.launch(&launch)?.total();
         best = best.max(counts.instructions as f64 / start.elapsed().as_secs_f64() / 1e6);

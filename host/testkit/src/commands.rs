@@ -19,6 +19,16 @@ pub fn fails(command: &mut Command) -> String {
     output(command, false)
 }
 
+/// Runs `command`, which must succeed, and returns its standard output and its standard error apart.
+/// Unlike [`succeeds`], it lets them report a kernel's panic.
+#[track_caller]
+pub fn printed(command: &mut Command) -> (String, String) {
+    let output = command.output().unwrap();
+    let [text, rest] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(output.status.success(), "{command:?}:\n{rest}");
+    (text, rest)
+}
+
 #[track_caller]
 fn output(command: &mut Command, success: bool) -> String {
     let output = command.output();

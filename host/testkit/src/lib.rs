@@ -31,7 +31,7 @@ mod triton;
 
 pub use checkout::{data, root};
 pub use clang::{Clang, Compilation, Language};
-pub use commands::{assert_has, commit_all, fails, script, snapshot, succeeds};
+pub use commands::{assert_has, commit_all, fails, printed, script, snapshot, succeeds};
 pub use crates::{build_crate, builder, built_once, examples};
 pub use device::Device;
 pub use fastrand::Rng;

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use tempfile::tempdir;
-use wavekit_testkit::{assert_has, fails, full_tier, manual, root, snapshot, succeeds};
+use wavekit_testkit::{assert_has, fails, full_tier, manual, printed, root, snapshot, succeeds};
 
 use crate::support::xtask;
 
@@ -293,13 +293,6 @@ fn the_guide_works_as_written(project: &Path) {
         let (subcommand, arguments) = words.split_once(' ').unwrap();
         let mut command = cargo(subcommand, project);
         command.envs(setting.trim().split_once('='));
-        // Not `succeeds`, which would take a kernel's panic for the program's.
-        let output = command.args(arguments.split(' ')).output().unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        shown.check(&String::from_utf8_lossy(&output.stdout));
+        shown.check(&printed(command.args(arguments.split(' '))).0);
     }
 }

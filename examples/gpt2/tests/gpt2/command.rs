@@ -8,7 +8,7 @@ use std::{fs, thread};
 use safetensors::Dtype;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
-use wavekit_testkit::{assert_has, fails};
+use wavekit_testkit::{assert_has, fails, printed};
 
 use crate::random::Random;
 use crate::serial::{best, logits};
@@ -17,14 +17,6 @@ pub fn gpt2() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gpt2"));
     command.env("WAVEKIT_HIP", "/nowhere/libamdhip64.so");
     command
-}
-
-/// Standard output, and standard error.
-pub fn printed(command: &mut Command) -> (String, String) {
-    let output = command.output().unwrap();
-    let [text, progress] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    assert!(output.status.success(), "{progress}");
-    (text, progress)
 }
 
 fn on(folder: &TempDir, tokens: usize, prompt: &str) -> Command {

@@ -5,9 +5,9 @@ use std::{env, fs};
 use gpt2::{Config, Files, Model, Text, Weights};
 use serde::Deserialize;
 use wavekit_run::Device;
-use wavekit_testkit::{among, left_out, root, simulated};
+use wavekit_testkit::{among, data, left_out, printed, simulated};
 
-use crate::command::{gpt2, printed};
+use crate::command::gpt2;
 
 #[derive(Deserialize)]
 struct Recorded {
@@ -22,7 +22,7 @@ struct Recorded {
 /// On gfx942, or on each chip that `WAVEKIT_GPUS` names.
 #[test]
 fn distilgpt2_gives_the_recorded_tokens() {
-    let lines = fs::read_to_string(root().join("tests-host/data/distilgpt2.jsonl")).unwrap();
+    let lines = fs::read_to_string(data("distilgpt2.jsonl")).unwrap();
     let cases: Vec<Recorded> = lines
         .lines()
         .map(|it| serde_json::from_str(it).unwrap())
